@@ -18,23 +18,33 @@ def count(text: str) -> int:
     return int(text)
 
 
+def ranges(text: str, what: str) -> list[int]:
+    """The numbers in a list of `what`, such as lessons.
+
+    >>> ranges("7, 1-4,8", "problems")
+    [1, 2, 3, 4, 7, 8]
+    """
+    numbers: set[int] = set()
+    for item in text.split(","):
+        span = re.fullmatch(r"\s*(\d{1,3})\s*(?:[-–]\s*(\d{1,3})\s*)?", item)
+        chosen = range(int(span[1]), int(span[2] or span[1]) + 1) if span else ()
+        if not chosen:
+            raise ValueError(f"{text.strip()!r} is no list of {what}. Write it like 1-4,7,8.")
+        numbers.update(chosen)
+    return sorted(numbers)
+
+
 def lesson_numbers(text: str) -> list[int]:
-    """
-    >>> lesson_numbers("6, 1-3")
-    [1, 2, 3, 6]
-    """
-    known = sorted(lesson.number for lesson in LESSONS)
-    chosen: set[int] = set()
-    for piece in text.replace(" ", "").split(","):
-        if not (span := re.fullmatch(r"(\d+)(?:[-–](\d+))?", piece)):
-            raise argparse.ArgumentTypeError(f"cannot read {text!r}: write, for example, 1-4,6")
-        first, last = int(span[1]), int(span[2] or span[1])
-        if not known[0] <= first <= last <= known[-1]:
-            raise argparse.ArgumentTypeError(
-                f"{piece} is not a lesson or a rising range from {known[0]} to {known[-1]}"
-            )
-        chosen.update(range(first, last + 1))
-    return sorted(chosen)
+    try:
+        chosen = ranges(text, "lessons")
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+    known = [lesson.number for lesson in LESSONS]
+    if absent := [number for number in chosen if number not in known]:
+        raise argparse.ArgumentTypeError(
+            f"{absent[0]} is not a lesson: they go from {min(known)} to {max(known)}"
+        )
+    return chosen
 
 
 def site_address(text: str) -> str:

@@ -6,32 +6,17 @@ from pathlib import Path
 from nbformat import NotebookNode, v4
 from nbgrader.utils import is_grade, is_solution, is_task
 
+from margins_instructor.arguments import ranges
 from margins_instructor.grading.cells import defined
 
 FILE = "problems.txt"  # beside the master
 HEADING = re.compile(r"^(#+) +(?:(?:Problem +)?(\d+)[.:) ])?", re.MULTILINE)
 
 
-def parse(text: str) -> list[int]:
-    """The numbers in a list of problems.
-
-    >>> parse("7, 1-4,8")
-    [1, 2, 3, 4, 7, 8]
-    """
-    numbers: set[int] = set()
-    for item in text.split(","):
-        found = re.fullmatch(r"\s*(\d{1,3})\s*(?:[-–]\s*(\d{1,3})\s*)?", item)
-        chosen = range(int(found[1]), int(found[2] or found[1]) + 1) if found else ()
-        if not chosen:
-            raise ValueError(f"{text.strip()!r} is no list of problems. Write it like 1-4,7,8.")
-        numbers.update(chosen)
-    return sorted(numbers)
-
-
 def issued(master: Path) -> list[int]:
     """The problems that this master was released with, or none if it was released whole."""
     path = master.with_name(FILE)
-    return parse(path.read_text(encoding="utf-8-sig")) if path.exists() else []
+    return ranges(path.read_text(encoding="utf-8-sig"), "problems") if path.exists() else []
 
 
 def listed(numbers: list[int]) -> str:

@@ -5,6 +5,7 @@ import secrets
 import nbformat
 
 from margins_instructor import PROBLEM_SETS, colab
+from margins_instructor.arguments import ranges
 from margins_instructor.grading import folder, gradebook, problems
 from margins_instructor.grading.folder import Assignment
 from margins_instructor.grading.master import Master, grade_id, read_master
@@ -26,7 +27,7 @@ def release(
     With the address of the course's `site`, the students' copy can install the library on Colab.
     """
     name, issued = assignment.name, assignment.master.with_name(problems.FILE)
-    chosen = None if only is None else problems.parse(only)
+    chosen = None if only is None else ranges(only, "problems")
     before = problems.issued(assignment.master)
     if chosen and before and chosen != before:
         raise ValueError(
