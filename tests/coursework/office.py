@@ -88,8 +88,8 @@ class Office(Course):
         options = ["--roster", self.put("roster.csv", roster)] if roster else []
         return self.grade("--no-sandbox", *options, source=source)
 
-    def refresh(self):
-        assert margins("grade", "quiz", "--course", self.folder, "--no-sandbox") == 0
+    def refresh(self, *options):
+        assert margins("grade", "quiz", "--course", self.folder, "--no-sandbox", *options) == 0
         return self.marks()
 
     def try_to_decide(self, *words):

@@ -1,6 +1,12 @@
 """The instructor's decisions are recorded once, and last."""
 
 import pytest
+from margins_instructor.grading import roster
+from margins_instructor.grading.attribution import attribute
+from margins_instructor.grading.decisions import Action, Decision
+from margins_instructor.grading.folder import Assignment
+from margins_instructor.grading.policy import late_penalty
+from margins_instructor.grading.store import File, FileKind
 from margins_instructor.platforms.base import Platform, Sender
 
 from tests.coursework.classroom import PROOF, RIGHT
@@ -121,6 +127,54 @@ def test_lateness_comes_from_the_platforms_times(office):
 
     sheet = worksheet((7, "Pia Arlo")).replace("Yes,-", 'Yes,"Monday, 18 January 2027, 4:11 PM"')
     assert totals(office.receive({f"Pia Arlo_7_{M}": office.right()}, sheet))["Pia Arlo"] == 4
+
+
+SHEET = worksheet((7, "Pia Arlo"))
+WORKSHEETS = {
+    "empty": SHEET.replace("Submitted for grading", "No submission"),
+    "early": SHEET.replace("Yes,-", "Yes,14 January 2027 4:11 PM"),
+    "late": SHEET.replace("Yes,-", "Yes,16 January 2027 9:00 AM"),
+}
+
+
+def test_a_late_and_weaker_upload_to_moodle_leaves_the_first_on_time(office):
+    office.receive({f"Pia Arlo_7_{M}": office.right()}, WORKSHEETS["early"])
+    office.receive({f"Pia Arlo_7_{M}": office.half()}, WORKSHEETS["late"])
+    assert totals(office.decide("penalty", "50", "--due", "2027-01-15")) == {"Pia Arlo": 7}
+
+
+@pytest.mark.parametrize(
+    ("steps", "points"),
+    [
+        ("other+late best+early", 0),
+        ("best+early other late", 0),
+        ("best+early best+late other+late", 0),
+        ("best other early", 0),
+        ("other+early best+late", -5),
+        ("other+early best late", -5),
+        ("best late", -5),
+        ("best other late", None),
+        ("best+late other+late", None),
+        ("best+early other+early late", None),
+        ("best+early late", None),
+        ("best+empty", None),
+    ],
+)
+def test_a_moodle_time_belongs_to_the_copy_that_came_with_it(tmp_path, steps, points):
+    """Each step gives a download, a worksheet or both. None holds the row."""
+    assignment, files, sheet = Assignment(tmp_path, "quiz"), [], tmp_path / "sheet.csv"
+    sender = Sender(Platform.MOODLE, "Pia Arlo", "7")
+    for step in steps.split():
+        copy, _, when = (f"+{step}" if step in WORKSHEETS else step).partition("+")
+        if copy:
+            files.append(File(M, sender, "quiz.ipynb", copy, kind=FileKind.NOTEBOOK, export=copy))
+        if when:
+            sheet.write_text(WORKSHEETS[when])
+            roster.keep(assignment, sheet, roster.load(assignment, sheet, copy))
+    [holder] = attribute(files, roster.load(assignment).people, [], "quiz").holders
+    penalty = Decision(Action.PENALTY, amount=50, due="2027-01-15T23:59:59")
+    best = [file for file in files if file.content == "best"]
+    assert late_penalty(holder, best, penalty, 10).points == points
 
 
 def test_a_decision_never_passes_to_a_namesake(office, capsys):

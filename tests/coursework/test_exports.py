@@ -236,6 +236,16 @@ CASES = {
         NAMES,
         {"Pia Arlo/Tom Bex.ipynb": HELD, "Tom Bex/Tom Bex.ipynb": ["Tom Bex"]},
     ),
+    "names near the roster's": (
+        NAMES + "Uma Bex\nstudent 1\n",
+        {
+            **dict.fromkeys(["Pia Alro/q.ipynb", "Thomas Bex.ipynb", "arlo.ipynb"], HELD),
+            **dict.fromkeys(["Robin Arlo.ipynb", "Tom Bex corrected.ipynb"], HELD),
+            "Pia Guest.ipynb": ["Pia Guest"],
+            "Zed Bex.ipynb": ["Zed Bex"],
+            "student 2.ipynb": ["student 2"],
+        },
+    ),
     "odd separators": (None, {"ada\\quiz.ipynb": ["ada"], "/bo/quiz.ipynb": ["bo"]}),
     "loose files": (
         NAMES,

@@ -50,11 +50,17 @@ def test_a_canvas_class_and_a_moodle_class_from_release_to_import(released, tmp_
     office.mark("arlopia_11", "scale", 2.5, "Why is $c > 0$ needed?")
     office.decide("penalty", "10")
     office.decide("excuse", "xfay")
-    assert "lowers the mark of Bex, Tom from 19.00 to 6.00" in capsys.readouterr().out
+    said = capsys.readouterr().out
+    assert "lowers the mark of Bex, Tom from 19.00 to 6.00" in said
+    assert "import quiz-only.csv in the gradebook. It has 4 marks for 'Quiz: margins (501)'" in said
 
     before = importers.canvas_marks(GRADEBOOK.encode(), {})
     changes = {("11", "501"): 19, ("12", "501"): 6, ("14", "501"): 0, ("16", "501"): "EX"}
     assert importers.canvas_marks(returned(office, "marks.csv"), before) == before | changes
+    # Since the export, the midterm was marked and Uma's quiz was changed by hand.
+    since = before | {("11", "400"): 45, ("13", "400"): 20, ("13", "501"): 8}
+    assert importers.canvas_marks(returned(office, "quiz-only.csv"), since) == since | changes
+    assert b"Points Possible" not in returned(office, "quiz-only.csv")
     rows = list(csv.reader(io.StringIO(returned(office, "marks.csv").decode())))
     original = list(csv.reader(io.StringIO(GRADEBOOK.replace('"=', "\"'="))))
     assert [row[:5] + row[6:] for row in rows] == [row[:5] + row[6:] for row in original]
@@ -119,13 +125,42 @@ def test_a_gradebook_with_semicolons_keeps_its_form(office):
     assert returned(office, "marks.csv").decode().endswith("Arlo, Pia;11;A;400,00\r\n")
 
 
+def test_the_instructors_own_text_goes_back_unchanged(office):
+    comments = ["- units\n- signs", "+1 for the picture", "=> see me", "@Uma: good"]
+    header = "Identifier,Full name,Status,Grade,Maximum grade,Online text,Last modified (grade),"
+    lines = [f'Participant {n},-Pia {n},-,,10.00,,-,"{text}"' for n, text in enumerate(comments)]
+    lines.append("Participant 9,Val,-,,10.00,=1+1,-,=1+1 is your answer")  # copied in by Moodle
+    sheet = "\n".join([header + "Feedback comments", *lines])
+    office.receive({f"-Pia 1_1_{M}": office.half()}, sheet)
+    _, *rows = csv.reader(io.StringIO(returned(office, "marks.csv").decode()))
+    assert [row[-1] for row in rows] == [*comments, "'=1+1 is your answer"]
+    assert (rows[1][1], rows[1][3], rows[4][5]) == ("'-Pia 1", "4.00", "'=1+1")
+
+
+def test_the_instructors_notes_in_canvas_go_back_unchanged(office):
+    roster = "Student,ID,Section,Notes,quiz (5)\n+Pia,11,A,- extra time,\n"
+    office.receive({"pia_11_901_quiz.ipynb": office.half()}, roster)
+    assert returned(office, "marks.csv").endswith(b"'+Pia,11,A,- extra time,4.00\r\n")
+    assert returned(office, "quiz-only.csv").endswith(b"'+Pia,11,A,4.00\r\n")
+
+
+def test_an_old_gradebook_does_not_give_two_assignments_one_column(office, capsys):
+    export = {"pia_11_901_quiz.ipynb": office.half()}
+    office.receive(export, "Student,ID,Section,Homework (5)\nPia,11,A,\n")
+    assert importers.canvas_marks(returned(office, "quiz-only.csv"), {}) == {("11", "5"): 4}
+    office.put("course/grades/ps1.csv", "student\n")
+    office.refresh()
+    assert not list(office.folder.glob("return/quiz/*.csv"))
+    assert "column TITLE" in capsys.readouterr().out
+
+
 def test_an_unclear_column_is_asked_for(office, capsys):
     office.receive({"arlopia_11_901_quiz.ipynb": office.right()}, GRADEBOOK)
     marks = office.receive(
         {"Pia Arlo/quiz.ipynb": office.right()}, GRADEBOOK.replace("Quiz: margins", "Week 2")
     )
     assert marks["Arlo, Pia"]["total"] == "7"
-    assert not (office.folder / "return/quiz/marks.csv").exists()
+    assert not list(office.folder.glob("return/quiz/*.csv"))
     assert "margins decide quiz column TITLE" in capsys.readouterr().out
     office.decide("column", "week 2")
     assert importers.canvas_marks(returned(office, "marks.csv"), {})["11", "501"] == 14
@@ -147,9 +182,9 @@ def test_which_column_is_the_assignments(titles, marked, expected):
     table = Table(titles, [["3.00" if marked else "" for _ in titles]])
     if expected is None:
         with pytest.raises(CannotImport):
-            canvas.find_column(table, "ps1", "")
+            canvas.find_column(table, "ps1", "", alone=True)
     else:
-        assert canvas.find_column(table, "ps1", "") == expected
+        assert canvas.find_column(table, "ps1", "", alone=True) == expected
 
 
 def test_any_other_roster_gets_the_final_marks_and_the_pages(office):

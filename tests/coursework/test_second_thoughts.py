@@ -1,9 +1,11 @@
 """What comes after the first grading: a fresh roster, a wrong export, a decision put right."""
 
+import shlex
+
 import pytest
 
 from tests.coursework.classroom import PROOF, margins
-from tests.coursework.office import CANVAS, SCAN, totals, zipped
+from tests.coursework.office import CANVAS, SCAN, totals, worksheet, zipped
 
 ONE_WANG = CANVAS + '"Wang, Li",21,S921,lw,A,\n'
 TWO_WANGS = ONE_WANG + '"Wang, Li",22,S922,lw2,A,\n'
@@ -58,6 +60,34 @@ def test_mail_from_namesakes_stays_apart_and_held_when_one_leaves(office):
     office.decide("assign", held["7"], "22")
     assert totals(office.decide("assign", held["4"], "21"))["Wang, Li (21)"] == 4
     assert returned(office)[-1] == '"Wang, Li",21,S921,lw,A,4.00'
+
+
+@pytest.mark.parametrize("mail", ["Pia Arlow.ipynb", "P. Arlo/quiz.ipynb", "pia.pdf"])
+def test_mail_under_a_near_name_holds_that_students_mark_until_one_command(office, capsys, mail):
+    export = {"arlopia_11_1_quiz.ipynb": office.half(), "bextom_12_2_quiz.ipynb": office.half()}
+    office.receive(export, CANVAS)
+    office.receive(office.put(f"mail/{mail}", SCAN if "pdf" in mail else office.right()))
+    only = office.folder / "return/quiz/quiz-only.csv"
+    assert only.read_text(encoding="utf-8").splitlines()[1:] == ['"Bex, Tom",12,A,4.00']
+    said = capsys.readouterr().out
+    assert "is near Arlo, Pia (11)" in said
+    [command] = [line for line in said.splitlines() if line.startswith("  margins decide")]
+    assert margins(*shlex.split(command)[1:], "--no-sandbox") == 0
+    assert totals(office.marks()) == {
+        "Arlo, Pia": "needs marking" if "pdf" in mail else 7,
+        "Bex, Tom": 4,
+        "Cole, Uma": "missing",
+    }
+
+
+def test_the_worksheet_of_another_moodle_assignment_is_refused(office, capsys):
+    folders = ("Pia Arlo_7_assignsubmission_file", "Tom Bex_8_assignsubmission_file")
+    export = {f"{folder}/quiz.ipynb": office.half() for folder in folders}
+    before = office.receive(export, worksheet((7, "Pia Arlo"), (8, "Tom Bex")))
+    other = office.put("other.csv", worksheet((21, "Pia Arlo"), (22, "Tom Bex")))
+    assert margins("grade", "quiz", "--course", office.folder, "--roster", other, "--no-sandbox")
+    assert "different Moodle assignments" in capsys.readouterr().err
+    assert office.refresh() == before
 
 
 def test_work_given_to_the_wrong_student_takes_nothing_of_theirs_away(office):

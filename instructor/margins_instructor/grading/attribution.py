@@ -27,6 +27,7 @@ class Holder:
     files: list[File] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     decisions: list[Decision] = field(default_factory=list)
+    candidates: list[Person] = field(default_factory=list)  # whose held work may be
     awaited: bool = False  # some held work may be this person's
     to_check: bool = False
     unlisted: bool = False  # there is a roster, and this person is not on it
@@ -52,6 +53,9 @@ def attribute(
     verdicts = _identify(evident, listed)
     verdicts |= {one: listed.recall(one) for one in added - evident}
     verdicts |= _strangers({s for s, verdict in verdicts.items() if not verdict.people}, assignment)
+    for sender in evident - added:
+        if sender.platform is Platform.PLAIN and _is_only_a_name(verdicts[sender], roster):
+            verdicts[sender] = listed.resembling(sender.name) or verdicts[sender]
     known = {p for verdict in verdicts.values() if not verdict.doubt for p in verdict.people}
     everyone = Directory([*roster, *sorted(known - set(roster), key=as_sender)], assignment)
 
@@ -77,6 +81,7 @@ def attribute(
             holder = held.setdefault((sender, label), Holder(label, None))
             holder.files.append(file)
             holder.notes.append(verdict.doubt)
+            holder.candidates = list(dict.fromkeys([*holder.candidates, *verdict.people]))
             for person in verdict.people:
                 holders[person].awaited = True
                 holders[person].notes.append(f"the row {label!r} may be this student's")
@@ -224,16 +229,24 @@ def _strangers(senders: set[Sender], assignment: str) -> dict[Sender, Verdict]:
     return verdicts
 
 
+def _is_only_a_name(verdict: Verdict, roster: list[Person]) -> bool:
+    """Whether it points to someone who is on no roster, and has no account either."""
+    return not any(person.id or person in roster for person in verdict.people)
+
+
 def _checked(
     file: File, sender: Sender, verdict: Verdict, files: list[File], everyone: Directory
 ) -> Verdict:
-    """Hold a notebook that nothing names, and one that is in a folder with another's name."""
+    """Hold a notebook that nothing names or that two names claim, and a misnamed scan."""
     if sender.platform is not Platform.PLAIN or file.skipped in IGNORED:
         return verdict
     if not sender.name:
         beside = (other for other in files if other.hand_in == file.hand_in)
         if file.container or any(other.kind is FileKind.NOTEBOOK for other in beside):
-            return Verdict(doubt="its name does not say whose it is")
+            unnamed = Verdict(doubt="its name does not say whose it is")
+            return everyone.resembling(file.container) or unnamed
+    elif not verdict.people:
+        return everyone.resembling(sender.name) or verdict
     inner = _named_inside(file, everyone) if file.kind is FileKind.NOTEBOOK else None
     for name in (file.container, inner.name if inner else ""):
         others = everyone.named(name)

@@ -65,6 +65,10 @@ class Assignment:
         return self.course / "grades" / f"{self.name}.csv"
 
     @property
+    def returns(self) -> Path:
+        return self.course / "return" / self.name
+
+    @property
     def db_url(self) -> str:
         return f"sqlite:///{self.course / 'gradebook.db'}"
 

@@ -28,6 +28,7 @@ from margins_instructor.grading.copies import (
     hand_ins,
 )
 from margins_instructor.grading.folder import Assignment
+from margins_instructor.grading.identity import Directory
 from margins_instructor.grading.ledger import Ledger
 from margins_instructor.grading.master import read_master
 from margins_instructor.grading.outputs import write_outputs
@@ -37,6 +38,7 @@ from margins_instructor.grading.sheets import Sheet, share
 from margins_instructor.grading.store import File, Store, Use
 from margins_instructor.grading.submissions import collect
 from margins_instructor.grading.table import make_row
+from margins_instructor.platforms.base import Platform
 
 
 @dataclass(frozen=True)
@@ -87,16 +89,17 @@ def grade(
     master, store = reader.master, reader.store
     if source and assignment.course.is_relative_to(source):
         raise ValueError(f"The course folder is inside {source}. Keep the submissions apart.")
-    listed = roster.load(assignment, new_roster)
     decided = decisions.load(assignment)
     kept = store.files()
-    if not (source or kept or listed.people):
+    if not (source or kept or new_roster or roster.load(assignment).people):
         raise ValueError(f"Nothing has been handed in for {master.name}. Give SUBMISSIONS.")
 
     # An export is recorded only once it has run, so that one stopped by Ctrl-C changes nothing.
     new = collect(source, master.name, store) if source else []
     try:
+        listed = roster.load(assignment, new_roster, new[0].export if new else "")
         _refuse_another_assignment(new, reader)
+        _refuse_another_worksheet(kept + new, listed, master.name)
         unseen = new if new and all(file.export != new[0].export for file in kept) else []
         attribution = attribute(kept + unseen, listed.people, decided, master.name)
         sheets = _sheets(records, attribution, limits, jobs or joblib.cpu_count())
@@ -135,6 +138,20 @@ def _refuse_another_assignment(files: list[File], reader: Reader) -> None:
         raise ValueError(
             f"These are submissions of {which}, not of {reader.master.name}. Nothing was changed."
         )
+
+
+def _refuse_another_worksheet(files: list[File], listed: roster.Roster, name: str) -> None:
+    """Moodle numbers the participants afresh in each assignment."""
+    if listed.platform is Platform.MOODLE:
+        people = Directory(listed.people, name)
+        senders = {file.sender for file in files if file.sender.platform is Platform.MOODLE}
+        students = [sender for sender in senders if people.named(sender.name)]
+        if len(students) > 1 and not any(people.with_id(sender.id) for sender in students):
+            raise ValueError(
+                "The worksheet and the submissions are of different Moodle assignments, since no "
+                f"participant's number agrees. Give {name}'s worksheet as --roster. Nothing was "
+                "changed."
+            )
 
 
 def _sheets(records: Records, attribution: Attribution, limits: Limits, jobs: int) -> list[Sheet]:

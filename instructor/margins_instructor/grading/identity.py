@@ -55,6 +55,18 @@ class Directory:
                 return list(dict.fromkeys(found))
         return []
 
+    def resembling(self, name: str) -> Verdict | None:
+        """A name typed by hand may be misspelt, shortened or a nickname. That is only a doubt."""
+        name = plain.without_title(name, self.assignment)
+        nearness = {person: names.nearness(name, person.name) for person in self.people}
+        most = max(nearness.values(), default=0)
+        near = [person for person in self.people if nearness[person] == most]
+        if most == 0 or (most == 1 and len(near) > 1):  # a common surname says nothing
+            return None
+        return Verdict(
+            tuple(near), f"the name is not on the roster, but is near {_list(near, 'or')}"
+        )
+
     def with_id(self, id: str) -> list[Person]:
         return self._by_id.get(id.casefold(), [])
 

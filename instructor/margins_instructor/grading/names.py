@@ -4,6 +4,11 @@ import functools
 import re
 import unicodedata
 
+from rapidfuzz.distance import OSA
+
+MISSPELT = 0.8  # the share of two spellings that must agree: one letter in five may be wrong
+SHORTEST_NAME = 3  # letters, for a word that is to count by itself
+
 
 @functools.cache
 def words(name: str) -> tuple[str, ...]:
@@ -30,6 +35,26 @@ def spellings(name: str) -> frozenset[str]:
 
 def same(one: str, other: str) -> bool:
     return not spellings(one).isdisjoint(spellings(other))
+
+
+def nearness(written: str, name: str) -> int:
+    """From 0, for nothing like a person's `name`, to 3. Numbered names, like s1, are never near.
+
+    >>> [nearness(one, "King, Ada") for one in ("Ada Kign", "A. King", "Bea King", "Ada Byron")]
+    [3, 2, 1, 0]
+    """
+    given, own = [word for word in words(written) if word.isalpha()], words(name)
+    if not (given and own and all(map(str.isalpha, own))):
+        return 0
+    if any(
+        OSA.normalized_similarity("".join(given), one) >= MISSPELT for one in spellings(name)
+    ) or (len(own) > 1 and set(own) <= set(given)):
+        return 3
+    if set(given) <= set(own) and max(map(len, given)) >= SHORTEST_NAME:
+        return 2
+    if len(own) > 1 and own[-1] in given:
+        return 2 if any(word[0] == own[0][0] for word in given if word != own[-1]) else 1
+    return 0
 
 
 def shared_words(written: str, name: str, run_together: bool) -> int:

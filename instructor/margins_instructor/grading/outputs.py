@@ -2,7 +2,6 @@
 
 import shlex
 
-from margin_lib.own_data.words import some
 from margins_instructor.grading import (
     changes,
     class_report,
@@ -13,7 +12,7 @@ from margins_instructor.grading import (
     spreadsheet,
     table,
 )
-from margins_instructor.grading.attribution import Attribution
+from margins_instructor.grading.attribution import Attribution, Holder
 from margins_instructor.grading.copies import Reader
 from margins_instructor.grading.decisions import Decision
 from margins_instructor.grading.folder import Assignment
@@ -21,6 +20,7 @@ from margins_instructor.grading.master import Master
 from margins_instructor.grading.roster import Roster
 from margins_instructor.grading.store import Use
 from margins_instructor.grading.table import Row, Status
+from margins_instructor.platforms.base import Platform
 
 
 def write_outputs(
@@ -48,20 +48,12 @@ def write_outputs(
     folder.write(listing, spreadsheet.for_people(columns, sorted(map(list, files))))
 
     pages = feedback.write_pages(assignment, master, rows)
-    remarks = returns.write(assignment, master, rows, pages, roster, decisions)
+    returned = returns.write(assignment, master, rows, pages, roster, decisions)
     report = course / "reports" / f"{name}.html"
     folder.write(report, class_report.render(master, rows, matches))
 
-    for path in sorted({file.path for file, use in attribution.unused if use is Use.NOBODYS}):
-        _say(f"{path!r} belongs to no student.")
-    for row in rows:
-        if not row.holder.person:
-            _say(f"{row.label!r} awaits its owner: {'; '.join(row.holder.notes)}.")
-        elif row.holder.to_check:
-            _say(f"Check {row.label}: {'; '.join(row.holder.notes)}.")
-    if unlisted := [row.label for row in rows if row.holder.unlisted]:
-        _say(f"Not on the roster: {some(list(map(repr, unlisted)))}.")
-    for line in attribution.warnings + remarks:
+    doubts = _on_owners(assignment, attribution) + _on_lateness(assignment, rows, roster)
+    for line in doubts + attribution.warnings + returned.remarks:
         _say(line)
     if flagged := {key for match in matches for key in match.texts}:
         print(f"Submissions that may hold copied work: {len(flagged)}. The report shows them.")
@@ -69,13 +61,61 @@ def write_outputs(
     print(f"Feedback: {course / 'feedback' / name}")
     print(f"Files:    {listing}")
     print(f"Report:   {report}")
-    print(f"Return:   {course / 'return' / name}")
-
-    where = f"--course {shlex.quote(str(course))}"
-    if any(not row.holder.person for row in rows):
-        print(f"Give held work its owner with `margins decide {name} assign ROW STUDENT {where}`.")
+    print(f"Return:   {assignment.returns}")
+    for step in returned.steps:
+        _say(f"  {step}")
     if any(row.status in (Status.NEEDS_MARKING, Status.TIMED_OUT) for row in rows):
-        print(f"Mark by hand with `margins mark {where}`, then grade again.")
+        print(f"Mark by hand with `{_command(assignment, 'mark')}`, then grade again.")
+
+
+def _on_owners(assignment: Assignment, attribution: Attribution) -> list[str]:
+    """The work whose owner is in doubt, each with the command that settles it."""
+    labels = {holder.person: holder.label for holder in attribution.holders}
+
+    def assign(work: str, student: str = "STUDENT") -> str:
+        return "  " + _command(assignment, "decide", assignment.name, "assign", work, student)
+
+    def on_held(row: Holder) -> list[str]:
+        likely = [labels[person] for person in row.candidates if person in labels]
+        return [
+            f"{row.label!r} awaits its owner: {'; '.join(row.notes)}. To settle it:",
+            assign(row.label, *likely) if len(likely) == 1 else assign(row.label),
+        ]
+
+    lines = []
+    for path in sorted({file.path for file, use in attribution.unused if use is Use.NOBODYS}):
+        lines += [f"{path!r} belongs to no student. If it should:", assign(path)]
+    for holder in attribution.holders:
+        if not holder.person:
+            lines += on_held(holder)
+        elif holder.to_check:
+            lines.append(f"Check {holder.label}: {'; '.join(holder.notes)}.")
+    if unlisted := [holder.label for holder in attribution.holders if holder.unlisted]:
+        lines.append(f"Not on the roster: {returns.listing(unlisted)}. If a row is a student's:")
+        lines.append(assign(unlisted[0] if len(unlisted) == 1 else "ROW"))
+    return lines
+
+
+def _on_lateness(assignment: Assignment, rows: list[Row], roster: Roster) -> list[str]:
+    unknown = [
+        row.label
+        for row in rows
+        if row.awaits_days and row.holder.person and row.status is Status.HELD
+    ]
+    if not unknown:
+        return []
+    remedy = "Say"
+    if roster.platform is Platform.MOODLE:
+        remedy = "Grade a fresh download together with a fresh worksheet, or say"
+    student = unknown[0] if len(unknown) == 1 else "STUDENT"
+    return [
+        f"The penalty of {returns.listing(unknown)} is not known. {remedy} how late the work was:",
+        "  " + _command(assignment, "decide", assignment.name, "late", student, "DAYS"),
+    ]
+
+
+def _command(assignment: Assignment, *words: str) -> str:
+    return shlex.join(["margins", *words, "--course", str(assignment.course)])
 
 
 def _say(line: str) -> None:

@@ -1,13 +1,17 @@
 """Late penalties, extensions and adjustments. With no decision recorded, none applies."""
 
 import math
+from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from margins_instructor.grading.attribution import Holder
 from margins_instructor.grading.decisions import Action, Decision, last
-from margins_instructor.grading.store import File
+from margins_instructor.grading.store import File, FileKind
 from margins_instructor.platforms.base import Platform
+
+Days = float | None  # late, each day begun counting whole. None is late by an unknown time.
+UNKNOWN: set[Days] = {0, None}
 
 
 @dataclass
@@ -22,31 +26,76 @@ def days(count: float) -> str:
     return "1 day" if count == 1 else f"{count:g} days"
 
 
-def lateness(holder: Holder, sent: list[File], penalty: Decision | None) -> float | None:
-    """Days late, each day begun counting whole. None for late by an unknown time.
+def lateness(holder: Holder, sent: list[File], penalty: Decision | None) -> set[Days]:
+    """How late the work may have been. It is one value unless the evidence is unclear.
 
     `sent` are the files that hold the work that counts, and the earliest of them decides.
     """
     if recorded := last(holder.decisions, Action.LATE):
-        return recorded.amount
+        return {recorded.amount}
     due = datetime.fromisoformat(penalty.due) if penalty and penalty.due else None
-    found: list[float | None] = []
+    found = []
     for file in sent:
-        time, late = (datetime.fromisoformat(file.time) if file.time else None), file.late
-        if file.sender.platform is Platform.MOODLE and holder.person:
-            time, late = holder.person.submitted, holder.person.late
-        if due and time:
-            # A time with no zone is read on this machine's clock, as the deadline is.
-            found.append(max(0, math.ceil((time.astimezone() - due.astimezone()) / timedelta(1))))
-        elif late or file.sender.platform is not Platform.PLAIN:
-            found.append(None if late else 0)
-    return min(found, key=lambda late: math.inf if late is None else late, default=0)
+        if file.sender.platform is Platform.MOODLE:
+            found.append(_on_moodle(holder, sent, due))
+        elif file.sender.platform is not Platform.PLAIN or file.late:
+            found.append({_days_late(file.time, file.late, due)})
+    return min(found, key=lambda possible: max(map(_order, possible)), default={0})
+
+
+def _order(late: Days) -> float:
+    return math.inf if late is None else late
+
+
+def _days_late(time: str, called_late: bool, due: datetime | None) -> Days:
+    if not (due and time):
+        return None if called_late else 0
+    # A time with no zone is read on this machine's clock, as the deadline is.
+    delay = datetime.fromisoformat(time).astimezone() - due.astimezone()
+    return max(0, math.ceil(delay / timedelta(days=1)))
+
+
+def _on_moodle(holder: Holder, sent: list[File], due: datetime | None) -> set[Days]:
+    """Moodle's files have no times, and a worksheet has only that of a student's last change.
+
+    That time belongs to the work that was downloaded with the worksheet, and not to other copies.
+    """
+    person = holder.person
+    if not (person and person.changes):
+        return UNKNOWN if person and person.no_submission else {0}
+    late = {change.time: _days_late(change.time, change.late, due) for change in person.changes}
+
+    def times(copies: list[File]) -> set[str]:
+        exports = {file.export for file in copies}
+        return {change.time for change in person.changes if change.export in exports}
+
+    others = defaultdict(list)
+    for file in holder.files:
+        apart = all(file.export != one.export for one in sent)
+        if apart and file.sender.platform is Platform.MOODLE and file.kind is FileKind.NOTEBOOK:
+            others[file.content].append(file)
+    own, theirs = times(sent), list(map(times, others.values()))
+    free = set(late).difference(*theirs)
+    if not free:
+        return UNKNOWN
+    if all(theirs) and (own & free or not own):
+        return {late[time] for time in free}
+    # A copy came with no worksheet or with an old one, so a late time may be that copy's.
+    return {0, *(late[time] for time in own & free or free)}
 
 
 def late_penalty(
     holder: Holder, sent: list[File], penalty: Decision | None, possible: float
 ) -> Effect:
-    late, effect = lateness(holder, sent, penalty), Effect()
+    delays = sorted(lateness(holder, sent, penalty), key=_order)
+    least, *others = (_penalty(holder, late, penalty, possible) for late in delays)
+    if any(other.points != least.points for other in others):
+        return Effect(None, ["the worksheets do not show when this copy was handed in"])
+    return least
+
+
+def _penalty(holder: Holder, late: Days, penalty: Decision | None, possible: float) -> Effect:
+    effect = Effect()
     if late != 0:
         effect.notes.append("late" if late is None else f"late by {days(late)}")
     if extension := last(holder.decisions, Action.EXTEND):
@@ -60,7 +109,7 @@ def late_penalty(
     if late == 0 or not penalty or not penalty.amount:
         return effect
     if late is None and (penalty.per_day or extension):
-        return Effect(None, [*effect.notes, "the penalty depends on how late: record the days"])
+        return Effect(None, [*effect.notes, "the penalty depends on how late"])
     percent = min(100, penalty.amount * (math.ceil(late) if penalty.per_day and late else 1))
     effect.points = -possible * percent / 100
     effect.notes.append(f"late penalty of {percent:g}% ({effect.points:g})")

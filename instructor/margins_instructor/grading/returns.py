@@ -1,9 +1,10 @@
 """The marks and the feedback, in the form that the roster's platform imports."""
 
-import csv
 import io
 import zipfile
+from dataclasses import dataclass, field
 
+from margin_lib.own_data.words import count, some
 from margins_instructor.grading import feedback, folder, spreadsheet, table
 from margins_instructor.grading.decisions import Action, Decision, last
 from margins_instructor.grading.feedback import Feedback
@@ -15,6 +16,18 @@ from margins_instructor.grading.table import Row, Status
 from margins_instructor.platforms import canvas, moodle
 from margins_instructor.platforms.base import CannotImport, Final, Platform, Table
 
+MARKS, FEEDBACK = "marks.csv", "feedback.zip"
+COLUMNS = ["student", "id", "total", "possible"]  # for a roster that is no platform's
+
+
+@dataclass
+class Returned:
+    """The files for the platform, what to know before importing them, and how to do it."""
+
+    files: dict[str, bytes] = field(default_factory=dict)
+    remarks: list[str] = field(default_factory=list)
+    steps: list[str] = field(default_factory=list)
+
 
 def write(
     assignment: Assignment,
@@ -23,41 +36,91 @@ def write(
     pages: dict[Row, Feedback],
     roster: Roster,
     decisions: list[Decision],
-) -> list[str]:
-    """Only final marks go back. Returns what the instructor should know before importing."""
-    name, root = assignment.name, assignment.course / "return" / assignment.name
+) -> Returned:
+    """Only final marks go back."""
     listed = set(roster.people)
-    students = [row for row in rows if row.holder.person in listed or not listed]
-    final = [row for row in students if _is_final(row)]
+    final = [row for row in rows if (row.holder.person in listed or not listed) and _is_final(row)]
     pages = {row: pages[row] for row in final if row in pages and row.status is Status.GRADED}
     possible = table.possible(master.parts)
     marks = {row.id: Final(row.total, possible) for row in final}
 
-    remarks = []
-    if waiting := sum(1 for row in rows if row.holder.files and row not in final):
-        remarks.append(f"Submissions left out of return/, as not final or on no roster: {waiting}.")
+    returned = Returned()
     try:
         if roster.table and roster.platform is Platform.CANVAS:
-            files = _for_canvas(pages, remarks)
             chosen = last(decisions, Action.COLUMN)
-            column = canvas.find_column(roster.table, name, chosen.text if chosen else "")
-            content = _csv(without_groups(canvas.fill(roster.table, column, marks, remarks)))
+            returned.files[FEEDBACK] = _zip(_canvas_feedback(pages, returned.remarks))
+            _to_canvas(returned, assignment, roster.table, marks, chosen.text if chosen else "")
         elif roster.table and roster.platform is Platform.MOODLE:
-            files = {
-                moodle.feedback_path(row.label, row.id, f"{name}-feedback.html"): page.page()
-                for row, page in pages.items()
-            }
-            content = _csv(moodle.fill(roster.table, name, marks, remarks))
+            returned.files[FEEDBACK] = _zip(_moodle_feedback(pages, assignment.name))
+            _to_moodle(returned, assignment, roster.table, marks)
         else:
             files = {f"{feedback.own_key(row)}.html": page.page() for row, page in pages.items()}
             body = [[r.label, r.id, "EX" if r.total is None else r.total, possible] for r in final]
-            content = spreadsheet.for_people(["student", "id", "total", "possible"], body)
-        folder.write(root / "marks.csv", content)
+            returned.files[FEEDBACK] = _zip(files)
+            returned.files[MARKS] = spreadsheet.for_people(COLUMNS, body)
     except CannotImport as error:
-        (root / "marks.csv").unlink(missing_ok=True)
-        remarks.append(f"There is no return/{name}/marks.csv. {error}")
-    folder.write(root / "feedback.zip", _zip(files))
-    return remarks
+        returned.remarks.append(f"There is no file of marks to import. {error}")
+    waiting = [row.label for row in rows if row.holder.files and row not in final]
+    if final and waiting:
+        returned.remarks.append(f"Not returned, as not final or on no roster: {listing(waiting)}.")
+
+    if not final:
+        returned.steps.clear()
+    for name in (MARKS, _only(assignment), FEEDBACK):
+        if name in returned.files:
+            folder.write(assignment.returns / name, returned.files[name])
+        else:
+            (assignment.returns / name).unlink(missing_ok=True)
+    return returned
+
+
+def listing(labels: list[str]) -> str:
+    """In quotes, since a name may hold a comma."""
+    return some(list(map(repr, labels)))
+
+
+def _only(assignment: Assignment) -> str:
+    return f"{assignment.name}-only.csv"
+
+
+def _to_canvas(
+    returned: Returned,
+    assignment: Assignment,
+    gradebook: Table,
+    marks: dict[str, Final],
+    chosen: str,
+) -> None:
+    gradebook = without_groups(gradebook)
+    alone = set(assignment.table.parent.glob("*.csv")) <= {assignment.table}
+    column = canvas.find_column(gradebook, assignment.name, chosen, alone)
+    whole, new = canvas.fill(gradebook, column, marks, returned.remarks)
+    returned.files[MARKS] = spreadsheet.for_platform(whole, canvas.imported_columns(whole))
+    returned.files[_only(assignment)] = spreadsheet.for_platform(new, canvas.imported_columns(new))
+    returned.steps += [
+        f"In Canvas, import {_only(assignment)} in the gradebook. It has "
+        f"{count(len(new.rows), 'mark')} for {gradebook.header[column]!r}, and nothing else.",
+        f"Do not import {MARKS}: it is your whole export, and would undo any mark given since.",
+        f"Give {FEEDBACK} to the assignment's Re-Upload Submissions.",
+    ]
+
+
+def _to_moodle(
+    returned: Returned, assignment: Assignment, worksheet: Table, marks: dict[str, Final]
+) -> None:
+    filled = moodle.fill(worksheet, assignment.name, marks, returned.remarks)
+    returned.files[MARKS] = spreadsheet.for_platform(filled, moodle.imported_columns(filled))
+    returned.steps += [
+        f"In Moodle, upload {MARKS} as the grading worksheet, and {FEEDBACK} as feedback files.",
+        "Moodle skips a row that was graded there after you downloaded the worksheet. Do not tick "
+        "the box that overrides this: give a fresh worksheet as --roster.",
+    ]
+
+
+def _moodle_feedback(pages: dict[Row, Feedback], name: str) -> dict[str, bytes]:
+    return {
+        moodle.feedback_path(row.label, row.id, f"{name}-feedback.html"): page.page()
+        for row, page in pages.items()
+    }
 
 
 def _is_final(row: Row) -> bool:
@@ -65,7 +128,7 @@ def _is_final(row: Row) -> bool:
     return row.status is Status.EXCUSED or (row.status is Status.GRADED and not row.holder.awaited)
 
 
-def _for_canvas(pages: dict[Row, Feedback], remarks: list[str]) -> dict[str, bytes]:
+def _canvas_feedback(pages: dict[Row, Feedback], remarks: list[str]) -> dict[str, bytes]:
     """Canvas gives feedback the name of the upload that it answers, so it must be of that type."""
     files, left_out = {}, []
     for row, page in pages.items():
@@ -102,14 +165,6 @@ def _upload_to_answer(row: Row) -> File | None:
         )
     ]
     return max(fitting, key=lambda file: (row.uses[file] is Use.GRADED, file.upload), default=None)
-
-
-def _csv(filled: Table) -> bytes:
-    """UTF-8 with no byte-order mark, which every version of both importers reads."""
-    text = io.StringIO()
-    rows = ([spreadsheet.inert(cell) for cell in row] for row in [filled.header, *filled.rows])
-    csv.writer(text, delimiter=filled.separator).writerows(rows)
-    return text.getvalue().encode(errors="replace")
 
 
 def _zip(files: dict[str, bytes]) -> bytes:

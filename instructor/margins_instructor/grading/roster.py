@@ -1,7 +1,6 @@
 """Read a class list: a plain table, a Canvas gradebook or a Moodle worksheet."""
 
-from dataclasses import dataclass, field, replace
-from datetime import datetime
+from dataclasses import astuple, dataclass, field, replace
 from pathlib import Path
 
 from margin_lib.own_data.tables.columns import find_layout, tidy
@@ -23,6 +22,7 @@ IDS = (
 )
 GROUPS = ("group", "group name", "team")
 EARLIER = "earlier-students.json"
+CHANGES = "moodle-changes.json"
 
 
 @dataclass(frozen=True)
@@ -35,8 +35,8 @@ class Person:
     platform: Platform = Platform.PLAIN
     ids: frozenset[str] = frozenset()
     groups: frozenset[str] = frozenset()
-    submitted: datetime | None = None  # a Moodle worksheet says when, and whether it was late
-    late: bool = False
+    changes: tuple[moodle.Change, ...] = ()  # from every Moodle worksheet that was given
+    no_submission: bool = False  # according to the worksheet
 
 
 @dataclass(frozen=True)
@@ -51,14 +51,17 @@ def keep(assignment: Assignment, path: Path, roster: Roster) -> None:
         [p.label, p.name, p.id, p.platform, sorted(p.ids), sorted(p.groups)] for p in roster.people
     ]
     folder.write_json(assignment.private / EARLIER, people)
+    changes = {p.id: list(map(astuple, p.changes)) for p in roster.people if p.changes}
+    stored = folder.read_json(assignment.private / CHANGES, {})
+    folder.write_json(assignment.private / CHANGES, stored | changes)
     kept = assignment.private / ("roster.xlsx" if path.suffix.lower() == ".xlsx" else "roster.csv")
     folder.write(kept, path.read_bytes())
     for other in set(assignment.private.glob("roster.*")) - {kept}:
         other.unlink()
 
 
-def load(assignment: Assignment, new: Path | None = None) -> Roster:
-    """The `new` roster, or else the last one that was given."""
+def load(assignment: Assignment, new: Path | None = None, export: str = "") -> Roster:
+    """The `new` roster, which may have come with an `export`, or else the last one given."""
     path = new or next(assignment.private.glob("roster.*"), None)
     if not path:
         return Roster()
@@ -67,7 +70,20 @@ def load(assignment: Assignment, new: Path | None = None) -> Roster:
         Person(label, name, id, Platform(platform), frozenset(ids), frozenset(groups))
         for label, name, id, platform, ids, groups in stored
     ]
-    return _with_earlier(read_roster(path), earlier)
+    roster = _with_earlier(read_roster(path), earlier)
+    if roster.platform is not Platform.MOODLE:
+        return roster
+    changes = folder.read_json(assignment.private / CHANGES, {})
+    people = [_with_changes(p, export if new else "", changes.get(p.id, [])) for p in roster.people]
+    return replace(roster, people=people)
+
+
+def _with_changes(person: Person, export: str, stored: list[list]) -> Person:
+    """Moodle takes back its "late" when it grants an extension, so the new worksheet's stands."""
+    new = [replace(change, export=export) for change in person.changes]
+    late = {change.time: change.late for change in new}
+    old = [moodle.Change(time, late.get(time, was_late), of) for time, was_late, of in stored]
+    return replace(person, changes=tuple(dict.fromkeys(new + old)))
 
 
 def _with_earlier(roster: Roster, earlier: list[Person]) -> Roster:
@@ -175,9 +191,10 @@ def _participant(row: list[str], columns: moodle.Columns) -> Person:
     name = "" if columns.name is None else cells[columns.name]
     ids = frozenset(cells[column].casefold() for column in columns.ids if cells[column]) | {id}
     groups = frozenset(filled([cells[column] for column in columns.groups]))
-    return Person(
-        name or cells[0], name, id, Platform.MOODLE, ids, groups, *moodle.timing(cells, columns)
-    )
+    person = Person(name or cells[0], name, id, Platform.MOODLE, ids, groups)
+    if change := moodle.last_change(cells, columns):
+        return replace(person, changes=(change,))
+    return replace(person, no_submission=moodle.has_no_submission(cells, columns))
 
 
 def _once_each(people: list[Person], path: Path) -> list[Person]:

@@ -3,6 +3,9 @@
 import csv
 import io
 import re
+from collections.abc import Container
+
+from margins_instructor.platforms.base import Table
 
 # A spreadsheet takes text that starts with = + - or @ for a formula, unless ' comes first.
 FORMULA = re.compile(r"\s*[=+@-]")
@@ -21,3 +24,22 @@ def for_people(header: list[str], rows: list[list]) -> bytes:
     csv.writer(text).writerow(map(inert, header))
     csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(map(inert, row) for row in rows)
     return text.getvalue().encode("utf-8-sig", errors="replace")
+
+
+def for_platform(table: Table, imported: Container[int] = ()) -> bytes:
+    """UTF-8 with no byte-order mark, which every version of both importers reads.
+
+    The `imported` columns are the instructor's own, and a ' there would become part of a comment.
+    """
+
+    def cells(row: list[str]) -> list:
+        # Moodle can copy a student's online text into the comment.
+        students = tuple(c for n, c in enumerate(row) if n not in imported and inert(c) != c)
+        return [
+            cell if n in imported and not cell.startswith(students) else inert(cell)
+            for n, cell in enumerate(row)
+        ]
+
+    text = io.StringIO()
+    csv.writer(text, delimiter=table.separator).writerows(map(cells, [table.header, *table.rows]))
+    return text.getvalue().encode(errors="replace")

@@ -44,6 +44,7 @@ class Row:
     policy_notes: list[str] = field(default_factory=list)  # for the student as well
     file_notes: list[str] = field(default_factory=list)  # for the student as well
     private_notes: list[str] = field(default_factory=list)
+    awaits_days: bool = False  # the instructor has to say how late the work was
 
     @property
     def label(self) -> str:
@@ -145,7 +146,7 @@ def _add_marks(row: Row, sheet: Sheet, ledger: Ledger, penalty: Decision | None)
     late = policy.late_penalty(row.holder, sent, penalty, possible(parts))
     row.policy_notes += late.notes
     if late.points is None:
-        row.status, row.total = Status.HELD, None
+        row.status, row.total, row.awaits_days = Status.HELD, None, True
     elif row.total is not None:
         row.total = max(0, row.total + late.points)
 

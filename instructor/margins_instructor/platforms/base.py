@@ -90,12 +90,17 @@ def amount(cell: str) -> float | None:
     return float(f"{re.sub('[.,]', '', match[1])}.{match[2] or 0}") if match else None
 
 
-def scaled(total: float, possible: float, maximum: float, decimal_comma: bool) -> str:
-    text = f"{total * maximum / possible if possible else total:.2f}"
-    return text.replace(".", ",") if decimal_comma else text
+def scaled(total: float, possible: float, maximum: str) -> str:
+    """A total out of the platform's `maximum`, with the same decimal mark.
+
+    >>> scaled(7, 10, "15,00"), scaled(7, 10, "")
+    ('10,50', '7.00')
+    """
+    text = f"{total * (amount(maximum) or possible) / possible if possible else total:.2f}"
+    return text.replace(".", ",") if re.search(r",\d\d?$", maximum.strip()) else text
 
 
 def note_if_lowered(student: str, old: str, new: str, remarks: list[str]) -> None:
     before, after = amount(old), amount(new)
     if before is not None and after is not None and after < before:
-        remarks.append(f"Importing marks.csv lowers the mark of {student} from {old} to {new}.")
+        remarks.append(f"The import lowers the mark of {student} from {old} to {new}.")

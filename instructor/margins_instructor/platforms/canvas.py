@@ -87,8 +87,12 @@ def _is_points_row(row: list[str]) -> bool:
     return row[0].strip() == POINTS_ROW
 
 
-def find_column(table: Table, assignment: str, chosen: str) -> int:
-    """The assignment's column: the one that was `chosen`, or else the one with its name."""
+def find_column(table: Table, assignment: str, chosen: str, alone: bool = False) -> int:
+    """The assignment's column: the one that was `chosen`, or else the one with its name.
+
+    If the assignment is `alone` in its course, a gradebook's only column may have any name. In an
+    old export, that column could be another assignment's and still be empty.
+    """
     columns = {
         n: match for n, name in enumerate(table.header) if (match := ASSIGNMENT.fullmatch(name))
     }
@@ -98,7 +102,7 @@ def find_column(table: Table, assignment: str, chosen: str) -> int:
     else:
         found = [n for n, match in columns.items() if _same(assignment, match["title"])]
         found = found or [n for n, match in columns.items() if _names(match["title"], assignment)]
-        if not found and len(columns) == 1:
+        if not found and alone and len(columns) == 1:
             found = [n for n, m in columns.items() if _is_free(table, n, m["title"], assignment)]
     if len(found) != 1:
         titles = ", ".join(repr(match[0]) for match in columns.values()) or "none"
@@ -135,29 +139,47 @@ def _is_free(table: Table, column: int, title: str, assignment: str) -> bool:
     return all(mark is None for mark in marks) and (not all(numbers) or numbers[1] <= numbers[0])
 
 
-def fill(table: Table, column: int, marks: dict[str, Final], remarks: list[str]) -> Table:
-    """The gradebook with one column filled. A blank would erase a mark, so other cells stay."""
-    title, id_column = table.header[column], [name.strip() for name in table.header].index("ID")
+def fill(
+    table: Table, column: int, marks: dict[str, Final], remarks: list[str]
+) -> tuple[Table, Table]:
+    """The whole gradebook with one column filled, and the new marks by themselves.
+
+    Canvas imports every cell that differs from what it holds, a blank and the points possible
+    too. So the first table undoes all that was entered since the export, and the second nothing.
+    """
+    header = [name.strip() for name in table.header]
+    id_column = header.index("ID")
     points = next((row[column] for row in table.rows if _is_points_row(row)), "")
-    decimal_comma = bool(re.search(r",\d\d?$", points.strip()))
-    remarks.append(f"marks.csv fills the column {title!r}.")
-    rows = [list(row) for row in table.rows]
+    rows, new = [list(row) for row in table.rows], []
     for row in rows:
         if _is_points_row(row):
             row[0] = f"    {POINTS_ROW}"  # as Canvas wrote it: the table reader drops such spaces
-        mark, old = marks.get(bare_id(row[id_column])), row[column].strip()
+        student, id = ", ".join(row[:id_column]), bare_id(row[id_column])
+        mark, old = marks.get(id), row[column].strip()
         if mark is None:
             continue
         if old in (EXCUSED, NOT_ASSIGNED):
             if mark.total is not None:
-                remarks.append(f"{row[0]} has {old} in Canvas, and keeps it.")
-        elif mark.total is None:
+                remarks.append(f"{student} has {old} in Canvas, and keeps it.")
+            continue
+        if mark.total is None:
             row[column] = EXCUSED
         else:
-            maximum = amount(points) or mark.possible
-            row[column] = scaled(mark.total, mark.possible, maximum, decimal_comma)
-            note_if_lowered(row[0], old, row[column], remarks)
-    return Table(table.header, rows, ";" if table.separator == ";" else ",")
+            row[column] = scaled(mark.total, mark.possible, points)
+            note_if_lowered(student, old, row[column], remarks)
+        section = row[header.index("Section")] if "Section" in header else ""
+        new.append([student, id, section, row[column]])
+    separator = ";" if table.separator == ";" else ","
+    return (
+        Table(table.header, rows, separator),
+        Table(["Student", "ID", "Section", table.header[column]], new, separator),
+    )
+
+
+def imported_columns(table: Table) -> range:
+    """The marks and the instructor's own notes, which follow the columns on the student."""
+    header = [name.strip() for name in table.header]
+    return range(header.index("Section") + 1 if "Section" in header else len(header), len(header))
 
 
 def feedback_name(sender: Sender, upload: int, ending: str) -> str:

@@ -3,7 +3,6 @@
 import contextlib
 import re
 from dataclasses import dataclass
-from datetime import datetime
 
 from dateutil import parser
 
@@ -45,6 +44,15 @@ class Columns:
     grade: int | None
     maximum: int | None  # None for an assignment that is graded on a scale
     comments: int | None
+
+
+@dataclass(frozen=True)
+class Change:
+    """A student's last change to their submission, as an English worksheet has it."""
+
+    time: str  # in ISO format, on the platform's own clock
+    late: bool
+    export: str = ""  # the download that was graded together with that worksheet
 
 
 def read_export(listing: Listing, assignment: str) -> dict[str, Origin]:
@@ -115,13 +123,20 @@ def find_columns(table: Table) -> Columns | None:
     )
 
 
-def timing(row: list[str], columns: Columns) -> tuple[datetime | None, bool]:
-    """When an English worksheet says that the work came, and whether it calls it late."""
-    late = columns.status is not None and row[columns.status].endswith(" late")
+def last_change(row: list[str], columns: Columns) -> Change | None:
+    time, late = "", _status(row, columns).endswith(" late")
     if columns.submitted is not None:
         with contextlib.suppress(ValueError):  # "-" stands for never
-            return parser.parse(row[columns.submitted]), late
-    return None, late
+            time = parser.parse(row[columns.submitted]).isoformat()
+    return Change(time, late) if (time or late) and not has_no_submission(row, columns) else None
+
+
+def has_no_submission(row: list[str], columns: Columns) -> bool:
+    return _status(row, columns).startswith("No submission")
+
+
+def _status(row: list[str], columns: Columns) -> str:
+    return "" if columns.status is None else row[columns.status]
 
 
 def fill(table: Table, assignment: str, marks: dict[str, Final], remarks: list[str]) -> Table:
@@ -135,16 +150,15 @@ def fill(table: Table, assignment: str, marks: dict[str, Final], remarks: list[s
     rows = [list(row) for row in table.rows]
     for row in rows:
         mark, student = marks.get(participant(row[0])), row[columns.name or 0]
-        maximum = amount(row[columns.maximum])
-        if mark is None or not maximum:
+        maximum = row[columns.maximum]
+        if mark is None or not amount(maximum):
             continue
         if mark.total is None:
             remarks.append(f"{student} is excused, which a worksheet cannot say: do it in Moodle.")
             continue
         if mark.total > mark.possible:
             remarks.append(f"{student} has {mark.total:g}, but Moodle takes at most full marks.")
-        decimal_comma = bool(re.search(r",\d+$", row[columns.maximum]))
-        new = scaled(min(mark.total, mark.possible), mark.possible, maximum, decimal_comma)
+        new = scaled(min(mark.total, mark.possible), mark.possible, maximum)
         note_if_lowered(student, row[columns.grade], new, remarks)
         row[columns.grade] = new
         if columns.comments is not None:
@@ -153,6 +167,11 @@ def fill(table: Table, assignment: str, marks: dict[str, Final], remarks: list[s
             old = row[columns.comments]
             row[columns.comments] = OWN_COMMENT.sub(own, old) if old.strip() else own
     return Table(table.header, rows)
+
+
+def imported_columns(table: Table) -> list[int]:
+    columns = find_columns(table)
+    return [n for n in (columns.grade, columns.comments) if n is not None] if columns else []
 
 
 def feedback_path(student: str, id: str, name: str) -> str:
