@@ -71,9 +71,9 @@ def test_no_import_cycle_even_through_an_import_inside_a_function():
     graphlib.TopologicalSorter(graph).prepare()  # raises CycleError, which names the cycle
 
 
-def test_only_the_charts_module_changes_a_setting_as_it_is_imported():
+def test_no_module_changes_a_setting_as_it_is_imported():
     package = PACKAGES[0]
-    names = {module_name(p, package) for p in package.rglob("*.py")} - {"margin_lib.scene.charts"}
+    names = {module_name(p, package) for p in package.rglob("*.py")}
     code = f"""
 import importlib, matplotlib, numpy
 settings = lambda: (dict.copy(matplotlib.rcParams), numpy.geterr(), numpy.get_printoptions())

@@ -46,6 +46,12 @@ def test_stored_as_run_from_top_to_bottom(path):
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=name)
+def test_the_style_is_set_before_the_first_chart(path):
+    code = "\n".join(cell.source for cell in cells(path, "code"))
+    assert re.findall(r"use_course_style\(|\bshow\(", code)[:1] != ["show("]
+
+
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=name)
 def test_links_lead_somewhere(path):
     for cell in cells(path, "markdown"):
         prose = re.sub(r"(?s)\$\$.*?\$\$|\$.*?\$|`.*?`", "", cell.source)

@@ -1,8 +1,4 @@
-"""Charts and tables for a notebook.
-
-A notebook imports this module to switch the course's look on for all its charts. No other module
-changes a setting when it is imported, and none imports this one as it loads.
-"""
+"""Charts and tables for a notebook."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -18,22 +14,28 @@ from margin_lib.scene import grid
 from margin_lib.scene.drawing import number, pair
 from margin_lib.scene.shapes import COLORS
 from margin_lib.scene.still import publish
-from margin_lib.scene.style import ACCENT, GOOD, INK, MUTED, NEGATIVE, POSITIVE, STYLE, WIDEST
+from margin_lib.scene.style import INK, NEGATIVE, POSITIVE, STYLE, WIDEST
 
-__all__ = ["ACCENT", "GOOD", "INK", "MUTED", "NEGATIVE", "POSITIVE"]
-__all__ += ["plot_weights", "show", "show_digits", "table"]
 
-plt.rcParams.update(STYLE)
+def use_course_style() -> None:
+    """Give the course's look to every matplotlib chart from now on."""
+    plt.rcParams.update(STYLE)
 
 
 def show(caption: str) -> None:
     """Like plt.show(), with a caption that also serves those who cannot see the chart."""
     figure = plt.gcf()
     figure.set_figwidth(min(figure.get_figwidth(), WIDEST))
-    publish(figure, caption)
+    bbox = "standard"
+    if not figure.get_layout_engine():  # Without the course's style, labels could be cut off.
+        figure.tight_layout()
+        bbox = "tight"
+    with plt.rc_context({"savefig.bbox": bbox}):
+        publish(figure, caption)
     plt.close()
 
 
+@plt.rc_context(STYLE)
 def show_digits(images: ArrayLike, titles: Sequence[str], caption: str) -> None:
     """A row of 8 x 8 images, from blank at 0 to full ink at 16."""
     size = min(1.7, WIDEST / len(titles))
