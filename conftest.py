@@ -1,6 +1,12 @@
 """Settings for every test, and for every notebook that nbval runs."""
 
 import os
+import sys
 
 os.environ["MARGINS_PROGRESS"] = "off"  # never read or write a real record of progress
 os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"  # each core has a worker
+
+# Hundreds of Pythons are started, and without bytecode each would compile scipy and Jupyter anew.
+# uv installs none, and container images often forbid writing it.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
