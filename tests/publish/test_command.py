@@ -30,8 +30,8 @@ def unpacked(files):
 
 def test_one_week_of_the_course_over_an_earlier_edition(tmp_path, capsys):
     require(shutil.which("npm"), "npm")
-    Published(tmp_path / "site").update({"05_perceptron.html": b"earlier"})
-    Published(tmp_path / "course").update({"notebooks/solutions/01_margins.ipynb": b"earlier"})
+    Published(tmp_path / "site").update({"05_perceptron.html": b"earlier"}, {})
+    Published(tmp_path / "course").update({"notebooks/solutions/01_margins.ipynb": b"earlier"}, {})
     own = {"site/CNAME": b"example.edu", "course/.git/HEAD": b"ref", "course/README.md": b"mine"}
     write_all(tmp_path, own)
 

@@ -19,7 +19,7 @@ def held(root):
 def test_more_and_then_fewer_files_beside_the_instructors_own(tmp_path):
     write_all(tmp_path, OWN)
     for files in WEEK_1, WEEK_2, WEEK_2, WEEK_1:
-        assert Published(tmp_path).update(files) == {}
+        assert Published(tmp_path).update(files, {}) == {}
         assert held(tmp_path) == files | OWN
     assert not (tmp_path / "notebooks/solutions").exists()
     assert b"solutions" not in (tmp_path / RECORD).read_bytes()
@@ -28,31 +28,31 @@ def test_more_and_then_fewer_files_beside_the_instructors_own(tmp_path):
 def test_a_file_that_was_there_first_is_never_written_or_deleted(tmp_path):
     own = {"README.md": b"my class", "notebooks/01.ipynb": b"one"}
     write_all(tmp_path, own)
-    assert Published(tmp_path).update(WEEK_1) == {tmp_path / "README.md": Kept.FOREIGN}
-    Published(tmp_path).update({})
+    assert Published(tmp_path).update(WEEK_1, {}) == {tmp_path / "README.md": Kept.FOREIGN}
+    Published(tmp_path).update({}, {})
     assert held(tmp_path) == own
 
 
 def test_an_edited_file_stays_and_is_reported_every_time(tmp_path):
-    Published(tmp_path).update(WEEK_2)
+    Published(tmp_path).update(WEEK_2, {})
     edits = {"README.md": b"edited", "notebooks/solutions/01.ipynb": b"better answers"}
     write_all(tmp_path, edits)
     for _ in range(2):
-        assert Published(tmp_path).update(WEEK_1) == {
+        assert Published(tmp_path).update(WEEK_1, {}) == {
             tmp_path / "README.md": Kept.EDITED,
             tmp_path / "notebooks/solutions/01.ipynb": Kept.WITHDRAWN,
         }
         assert held(tmp_path) == WEEK_1 | edits
     for name in edits:
         (tmp_path / name).unlink()
-    assert Published(tmp_path).update(WEEK_1) == {}
+    assert Published(tmp_path).update(WEEK_1, {}) == {}
     assert held(tmp_path) == WEEK_1
 
 
 def test_a_clone_on_another_machine_can_be_published_into(tmp_path):
-    Published(tmp_path / "old").update(WEEK_2)
+    Published(tmp_path / "old").update(WEEK_2, {})
     clone = shutil.copytree(tmp_path / "old", tmp_path / "clone")
-    assert Published(clone).update(WEEK_1) == {}
+    assert Published(clone).update(WEEK_1, {}) == {}
     assert held(clone) == WEEK_1
 
 
@@ -62,7 +62,7 @@ def test_nothing_is_written_through_a_link_or_over_a_folder(tmp_path):
     write_all(root, {"README.md/notes.txt": b"mine"})
     (root / "notebooks").symlink_to(elsewhere)
     (root / "a.md").symlink_to(elsewhere / "a.md")
-    assert Published(root).update(WEEK_2 | {"a.md": b"ours"}) == {
+    assert Published(root).update(WEEK_2 | {"a.md": b"ours"}, {}) == {
         root / "README.md": Kept.FOREIGN,
         root / "a.md": Kept.FOREIGN,
         root / "notebooks": Kept.IN_THE_WAY,
@@ -74,7 +74,7 @@ def test_nothing_is_written_through_a_link_or_over_a_folder(tmp_path):
 def test_an_interrupted_run_leaves_nothing_that_the_next_cannot_withdraw(
     tmp_path, monkeypatch, writes
 ):
-    Published(tmp_path).update(WEEK_1)
+    Published(tmp_path).update(WEEK_1, {})
     allowed, write = iter(range(writes)), folder.write_whole
 
     def write_a_few(path, content):
@@ -84,8 +84,8 @@ def test_an_interrupted_run_leaves_nothing_that_the_next_cannot_withdraw(
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(folder, "write_whole", write_a_few)
-        Published(tmp_path).update(WEEK_2)
-    assert Published(tmp_path).update(WEEK_1) == {}
+        Published(tmp_path).update(WEEK_2, {})
+    assert Published(tmp_path).update(WEEK_1, {}) == {}
     assert held(tmp_path) == WEEK_1
 
 

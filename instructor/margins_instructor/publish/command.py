@@ -1,50 +1,68 @@
 """The `margins publish` command."""
 
 import argparse
-from pathlib import Path
-from typing import TYPE_CHECKING
 
-from margins_instructor.arguments import lesson_numbers, path, site_address
-
-if TYPE_CHECKING:
-    from margins_instructor.publish.folder import Kept
+from margins_instructor import links
+from margins_instructor.arguments import path
+from margins_instructor.publish import options
+from margins_instructor.publish.folder import Options, Published
+from margins_instructor.publish.options import DEFAULTS, NONE
 
 
 def run(args: argparse.Namespace) -> None:
-    from margins_instructor import links
-    from margins_instructor.publish import edition, folder, runtime, site, students
+    from margins_instructor.publish import edition, runtime, site, students
 
-    if args.branch and not args.repo:
-        raise ValueError("--branch names a branch of --repo, so give that too.")
-    repository = links.repository(args.repo, args.branch) if args.repo else None
-    released = edition.choose(args.lessons, args.solutions)
-    targets = [folder.Published(args.folder / name) for name in ("site", "course")]
-    course = students.files(released, args.url)
-    pages = site.files(released, course, runtime.fetch(), repository, colab=bool(args.url))
-    kept = targets[0].update(pages) | targets[1].update(course)
+    folders = web, copy = Published(args.folder / "site"), Published(args.folder / "course")
+    given = {name: value for name in DEFAULTS if (value := getattr(args, name))}
+    remembered = options.remembered(folders, given)
+    chosen = DEFAULTS | remembered | given
+    repository = _repository(chosen)
+    url = None if chosen["url"] == NONE else chosen["url"]
+    released = edition.choose(*(options.numbers(chosen[name]) for name in ("lessons", "solutions")))
+    course = students.files(released, url)
+    pages = site.files(released, course, runtime.fetch(), repository, colab=bool(url))
+    before = options.held(folders), options.held(folders, "notebooks/solutions")
+    kept = web.update(pages, chosen) | copy.update(course, chosen)
 
-    print("Lessons:  ", _listed([lesson.number for lesson in released.lessons]))
-    print("Solutions:", _listed([lesson.number for lesson in released.solved]))
-    print(f"The web site:       {targets[0].root}")
-    print(f"The students' copy: {targets[1].root}")
-    print(f'To see the site:    python -m http.server -b 127.0.0.1 -d "{targets[0].root}"')
+    # An address that was never given is not worth a mention.
+    shown = [f"--{n} {v}" for n, v in remembered.items() if v != NONE or n == "solutions"]
+    if shown:
+        print("As last time:      ", *shown)
+    print("Lessons:           ", _change(before[0], {each.number for each in released.lessons}))
+    print("Solutions:         ", _change(before[1], {each.number for each in released.solved}))
+    print(f"The web site:       {web.root}")
+    print(f"The students' copy: {copy.root}")
+    print(f'To see the site:    python -m http.server -b 127.0.0.1 -d "{web.root}"')
+    if chosen["lessons"] != options.ALL or chosen["solutions"] != options.ALL:
+        print("To release more:    run this again with a longer --lessons or --solutions, or `all`")
     if repository:
         for remark in repository.remarks():
             print(remark)
-        if repository.on_github and not args.url:
+        if repository.on_github and not url:
             print("There are no Colab links. Colab installs the library from the site: add --url.")
-    _report(kept)
-
-
-def _listed(numbers: list[int]) -> str:
-    return ", ".join(map(str, sorted(numbers))) or "none"
-
-
-def _report(kept: "dict[Path, Kept]") -> None:
     for file, reason in kept.items():
         print(f"Kept {file}: {reason.value}.")
     if kept:
         print("To replace or withdraw a file that was kept, move it away and publish again.")
+
+
+def _repository(chosen: Options) -> links.Repository | None:
+    branch = None if chosen["branch"] == NONE else chosen["branch"]
+    if chosen["repo"] != NONE:
+        return links.repository(chosen["repo"], branch)
+    if branch:
+        raise ValueError("--branch names a branch of --repo, so give that too.")
+    return None
+
+
+def _change(before: set[int], now: set[int]) -> str:
+    """
+    >>> _change({1, 2, 3, 4}, {4, 5})
+    '4-5 (new: 5; WITHDRAWN: 1-3)'
+    """
+    changes = {"new": now - before, "WITHDRAWN": before - now}
+    notes = "; ".join(f"{word}: {options.ranges(each)}" for word, each in changes.items() if each)
+    return f"{options.ranges(now)} ({notes})" if notes else options.ranges(now)
 
 
 def add_command(subparsers: argparse._SubParsersAction) -> None:
@@ -53,19 +71,25 @@ def add_command(subparsers: argparse._SubParsersAction) -> None:
         help="write the course's web site, and a copy for students",
         description="Write the web site to OUT/site, and a repository for students to OUT/course. "
         "No file of your own is changed or deleted.",
+        epilog="An option that you leave out keeps the value that it last had for OUT. To drop "
+        "--repo, --branch or --url, give it the value none.",
     )
     parser.add_argument("folder", metavar="OUT", type=path, help="created if it is missing")
-    parser.add_argument("--lessons", type=lesson_numbers, help="such as 1-4 or 6,8 (default: all)")
+    parser.add_argument(
+        "--lessons", type=options.lessons, help="such as 1-4, 6,8 or all (at first: all)"
+    )
     solutions = parser.add_mutually_exclusive_group()
     solutions.add_argument(
-        "--solutions", type=lesson_numbers, help="only these lessons' solutions (default: all)"
+        "--solutions",
+        type=options.solutions,
+        help="which of those have their solutions, such as 1-2, all or none (at first: all)",
     )
     solutions.add_argument(
-        "--no-solutions", dest="solutions", action="store_const", const=[], help="none of them"
+        "--no-solutions", dest="solutions", action="store_const", const=NONE, help="none of them"
     )
     parser.add_argument("--repo", metavar="URL", help="where you push course/, for Binder links")
-    parser.add_argument("--branch", help="default: the default branch, and for Colab main")
+    parser.add_argument("--branch", help="at first: the default branch, and for Colab main")
     parser.add_argument(
-        "--url", metavar="SITE_URL", type=site_address, help="where you serve site/, for Colab"
+        "--url", metavar="SITE_URL", type=options.url, help="where you serve site/, for Colab"
     )
     parser.set_defaults(run=run)

@@ -10,7 +10,9 @@ from pathlib import Path, PurePosixPath
 from margin_lib.course import write_whole
 
 Files = dict[str, bytes]  # by their paths inside a folder, written with /
+Options = dict[str, str]  # as on the command line, such as {"lessons": "1-4"}
 RECORD = ".margins-published.json"
+OPTIONS = "/options"  # their key in the record, whose other keys are the files
 
 
 class Kept(Enum):
@@ -25,20 +27,20 @@ def digest(content: bytes) -> str:
 
 
 class Published:
-    """A folder with a record of what was written to it. The record travels with the folder."""
+    """A folder with a record of its files and options. The record travels with the folder."""
 
     def __init__(self, root: Path) -> None:
         for folder in root.parent, root:
             if os.path.lexists(folder) and not folder.is_dir():
                 raise ValueError(f"{folder} exists and is not a folder. Choose another place.")
         self.root = root
-        self.written = self._read_record()
+        self.written, self.options = self._read_record()
 
-    def update(self, files: Files) -> dict[Path, Kept]:
+    def update(self, files: Files, options: Options) -> dict[Path, Kept]:
         """Make the folder hold `files`. Returns the paths that were left as they were, and why."""
         kept: dict[Path, Kept] = {}
         changes: dict[str, bytes | None] = {}
-        record = dict(self.written)
+        record, self.options = dict(self.written), options
         for name in sorted(files.keys() | self.written.keys()):
             path, wanted = self.root / name, files.get(name)
             present = path.read_bytes() if path.is_file() and not path.is_symlink() else None
@@ -88,12 +90,15 @@ class Published:
             for folder in self._folders_of(name):
                 folder.rmdir()
 
-    def _read_record(self) -> dict[str, list[str]]:
+    def _read_record(self) -> tuple[dict[str, list[str]], Options]:
+        """The digests that each file may have, and the options, which a record may lack."""
         path = self.root / RECORD
         if not path.exists():
-            return {}
+            return {}, {}
         try:
-            written = {name: list(each) for name, each in json.loads(path.read_bytes()).items()}
+            record = json.loads(path.read_bytes())
+            options = {name: str(value) for name, value in record.pop(OPTIONS, {}).items()}
+            written = {name: list(each) for name, each in record.items()}
         except (ValueError, AttributeError, TypeError) as error:
             raise ValueError(
                 f"{path} is damaged, so your files cannot be told from the course's. Restore it, "
@@ -101,10 +106,11 @@ class Published:
             ) from error
         if any(Path(name).anchor or ".." in Path(name).parts for name in written):
             raise ValueError(f"{path} names a file outside its folder. Publish to a new folder.")
-        return written
+        return written, options
 
     def _write_record(self, record: dict[str, list[str]]) -> None:
-        self._write(RECORD, json.dumps(record, indent=1, sort_keys=True).encode() + b"\n")
+        text = json.dumps({OPTIONS: self.options} | dict(sorted(record.items())), indent=1)
+        self._write(RECORD, f"{text}\n".encode())
         self.written = dict(record)
 
 

@@ -1,0 +1,79 @@
+"""The options of `margins publish`. A folder keeps them from one run to the next."""
+
+import argparse
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+
+from margin_lib.course import LESSON
+from margins_instructor.arguments import lesson_numbers, site_address
+from margins_instructor.publish.folder import RECORD, Options, Published
+
+ALL, NONE = "all", "none"
+DEFAULTS = {"lessons": ALL, "solutions": ALL, "repo": NONE, "branch": NONE, "url": NONE}
+
+
+def lessons(text: str) -> str:
+    return text if text == ALL else ranges(lesson_numbers(text))
+
+
+def solutions(text: str) -> str:
+    return text if text == NONE else lessons(text)
+
+
+def url(text: str) -> str:
+    return text if text == NONE else site_address(text)
+
+
+def ranges(numbers: Iterable[int]) -> str:
+    """
+    >>> ranges([6, 1, 2, 3]), ranges([])
+    ('1-3,6', 'none')
+    """
+    pieces = []
+    for _, run in groupby(enumerate(sorted(numbers)), lambda pair: pair[1] - pair[0]):
+        first, *rest = (number for _, number in run)
+        pieces.append(f"{first}-{rest[-1]}" if rest else str(first))
+    return ",".join(pieces) or NONE
+
+
+def numbers(text: str) -> list[int] | None:
+    """The lessons that an option names. None stands for all."""
+    if text == ALL:
+        return None
+    try:
+        return [] if text == NONE else lesson_numbers(text)
+    except argparse.ArgumentTypeError as error:
+        raise ValueError(f"{RECORD} is damaged ({error}). Give the options again.") from error
+
+
+def held(folders: Sequence[Published], inside: str = "notebooks") -> set[int]:
+    """The lessons whose notebooks are in these folders now."""
+    paths = (path for folder in folders for path in (folder.root / inside).glob(LESSON))
+    return {int(path.name[:2]) for path in paths} - {0}
+
+
+def remembered(folders: Sequence[Published], given: Options) -> Options:
+    """The last run's options, but for those `given`. If in doubt, it releases nothing new."""
+    records = [folder.options for folder in folders if folder.options]
+    if not records and held(folders) and not given.keys() >= {"lessons", "solutions"}:
+        now = f"--lessons {ranges(held(folders))}"
+        now += f" --solutions {ranges(held(folders, 'notebooks/solutions'))}"
+        raise ValueError(
+            f"{folders[0].root.parent} holds a course, but no record of its options, so nothing "
+            f"was changed. Give them once more. To keep what it holds, give {now}, "
+            "with --repo and --url if you used them."
+        )
+    wanted = [name for name in DEFAULTS if name not in given]
+    if "repo" in given and any(record.get("repo") != given["repo"] for record in records):
+        wanted = [name for name in wanted if name != "branch"]  # it was the other repository's
+    kept = {}
+    for name in wanted:
+        values = sorted({record.get(name, DEFAULTS[name]) for record in records})
+        if len(values) > 1:
+            raise ValueError(
+                f"site/ and course/ were last published with different values of --{name}: "
+                f"{' and '.join(values)}. Give the one that you want."
+            )
+        if values:
+            kept[name] = values[0]
+    return kept
