@@ -51,12 +51,14 @@ def test_the_style_is_set_before_the_first_chart(path):
     assert re.findall(r"use_course_style\(|\bshow\(", code)[:1] != ["show("]
 
 
-@pytest.mark.parametrize("path", NOTEBOOKS, ids=name)
-def test_links_lead_somewhere(path):
-    for cell in cells(path, "markdown"):
-        prose = re.sub(r"(?s)\$\$.*?\$\$|\$.*?\$|`.*?`", "", cell.source)
-        for target in re.findall(r"\]\((?!https://)([^)#]+)", prose):
-            assert (path.parent / target).exists(), target
+def test_each_result_has_its_own_number_and_each_reference_names_a_result():
+    result = r"((?:Theorem|Proposition|Lemma|Corollary) \d+\.\d+[a-z]?)"
+    texts = [cell.source for path in NOTEBOOKS for cell in cells(path, "markdown")]
+    stated = re.findall(rf"(?m)^> \*\*{result}", "\n".join(texts))
+    assert len({each.split()[1] for each in stated}) == len(stated) > 40
+    # Further reading gives the numbers that results have in other books.
+    own = "\n".join(text.partition("**Further reading")[0] for text in texts)
+    assert set(re.findall(result, own)) == set(stated)
 
 
 @pytest.mark.parametrize("path", WITH_EXERCISES, ids=name)

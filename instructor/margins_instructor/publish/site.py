@@ -31,7 +31,7 @@ def files(
         decks = slides.files(edition, figures, render)
         pages = Book(edition, figures, repository, colab, decks).pages()
         site = sphinx_build.build(pages, edition.data, static, render) | decks
-    site |= figures.files | under("_static", _python(course, runtime)) | _downloads(course)
+    site |= figures.files | under("_static", _python(course, runtime)) | downloads(course)
     # Otherwise GitHub Pages leaves out the folders whose names start with _.
     return site | {".nojekyll": b""}
 
@@ -55,7 +55,7 @@ def _python(course: Files, runtime: Path) -> Files:
     return under("python", found)
 
 
-def _downloads(course: Files) -> Files:
+def downloads(course: Files) -> Files:
     name, wheel = students.wheel(course)
     found = {name: content for name, content in course.items() if name.startswith("notebooks/")}
     return found | {

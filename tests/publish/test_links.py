@@ -1,0 +1,87 @@
+"""Every link and path in a notebook leads somewhere, in each place where students get it."""
+
+import posixpath
+import re
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+import margins_instructor
+import nbformat
+import pytest
+from hatchling.builders.wheel import WheelBuilder
+from margins_instructor.publish import edition, site, students
+from margins_instructor.publish.folder import read_all
+from markdown_it import MarkdownIt
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+
+from margin_lib import course
+from tests.publish.pages import Page
+
+MARKDOWN = MarkdownIt().enable("table").use(dollarmath_plugin, double_inline=True)
+URL = re.compile(r"\w+://\S+")
+# A file in a folder, as data/wine.csv, or one that can only be the project's, as README.md.
+PATH = re.compile(
+    r"(?:[\w.-]+/)+[\w-]+\.(?:csv|html|ipynb|md|py|txt)\b|\b[\w-]+\.(?:ipynb|md|py)\b"
+)
+
+
+def headings(content):
+    """The anchors that JupyterLab makes."""
+    cells = nbformat.reads(content.decode(), 4).cells
+    text = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
+    return {heading.replace(" ", "-") for heading in re.findall(r"(?m)^#+ (.*)$", text)}
+
+
+def addresses(content):
+    for cell in nbformat.reads(content.decode(), 4).cells:
+        if cell.cell_type == "markdown":
+            page = Page(MARKDOWN.render(cell.source).encode())
+            yield from page.links + page.loads
+        yield from PATH.findall(URL.sub("", cell.source))
+
+
+def dead_ends(files):
+    anchors = {name: headings(files[name]) for name in files if name.endswith(".ipynb")}
+    assert anchors
+    dead = set()
+    for name in anchors:
+        for address in addresses(files[name]):
+            parts = urlsplit(address)
+            target = posixpath.join(posixpath.dirname(name), unquote(parts.path))
+            target = posixpath.normpath(target) if parts.path else name
+            has_section = not parts.fragment or unquote(parts.fragment) in anchors.get(target, ())
+            if not parts.scheme and not (target in files and has_section):
+                dead.add((name, address))
+    return dead
+
+
+def test_each_kind_of_dead_end_is_found():
+    text = "# A b\n[a](#A-b) [b](#B) ![c](c.png) `docs/d.md`, README.md, [e](https://e.org/e.md)"
+    cells = [nbformat.v4.new_markdown_cell(text), nbformat.v4.new_code_cell("f('data/g.csv')")]
+    files = {"a.ipynb": nbformat.writes(nbformat.v4.new_notebook(cells=cells)).encode()}
+    found = {address for _, address in dead_ends(files)}
+    assert found == {"#B", "c.png", "docs/d.md", "README.md", "data/g.csv"}
+
+
+def test_in_a_copy_and_so_in_the_checkout_and_the_wheel(tmp_path):
+    course.copy_course(tmp_path)
+    files = read_all(tmp_path)
+    assert not dead_ends(files)
+    wheel = WheelBuilder(str(course.notebooks_folder().parent)).recurse_included_files()
+    packed = {Path(file.distribution_path).as_posix() for file in wheel}
+    assert packed >= {f"margin_lib/notebooks/{name}" for name in files}
+
+
+@pytest.mark.parametrize(
+    ("lessons", "solutions"), [(None, None), ([1, 2, 3, 4], []), ([6, 11], [11]), ([12], None)]
+)
+def test_in_the_students_repository_and_the_sites_downloads(lessons, solutions):
+    """The site's own pages are read by test_command.py and tests/browser/test_site.py."""
+    files = students.files(edition.choose(lessons, solutions), "https://example.edu/margins")
+    assert not dead_ends(files)
+    assert site.downloads(files).keys() >= {name for name in files if name.startswith("notebooks/")}
+
+
+def test_a_problem_set_needs_no_other_file():
+    for master in Path(margins_instructor.__file__).with_name("problem_sets").glob("*.ipynb"):
+        assert not dead_ends({master.name: master.read_bytes()})
