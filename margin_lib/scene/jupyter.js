@@ -3,19 +3,28 @@
 const SILENT =
   "The kernel is not answering. Wait for any running cell to finish. If the kernel has stopped " +
   "or restarted, choose Run ▸ Run All Above Selected Cell, and then run this cell.";
+const ASK_AGAIN_AFTER = 5000; // milliseconds. A message is lost if the connection drops.
 
 function render({ model, el }) {
+  let asked = 0;
+  let timer;
   function send(events) {
-    model.set("events", events);
+    asked = events.at(-1).serial;
+    clearTimeout(timer);
+    timer = setTimeout(send, ASK_AGAIN_AFTER, events);
     try {
-      model.save_changes();
+      model.send({ events });
     } catch {
       // The kernel has gone. No answer will come, and the view will say so.
     }
   }
+  function show() {
+    const frame = JSON.parse(model.get("frame"));
+    if (frame.answered >= asked) clearTimeout(timer);
+    view.show(frame);
+  }
   el.classList.add("margin-host");
   const view = mount(el, { send, silent: SILENT, metBefore: model.get("met_before") });
-  const show = () => view.show(JSON.parse(model.get("frame")));
   model.on("change:frame", show);
   show();
   // After Shift+Enter the notebook has scrolled before the lab was there to be seen.
@@ -23,7 +32,10 @@ function render({ model, el }) {
     const justRun = el.closest(".jp-Cell:has(+ .jp-mod-active)");
     if (justRun && el.getBoundingClientRect().top < innerHeight) el.scrollIntoView({ block: "nearest" });
   });
-  return view.destroy;
+  return () => {
+    clearTimeout(timer);
+    view.destroy();
+  };
 }
 
 export default { render };

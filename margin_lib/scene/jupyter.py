@@ -20,27 +20,32 @@ def _read(name: str) -> str:
 
 
 class LabWidget(anywidget.AnyWidget):
-    """Events travel in a synced trait, which the browser overwrites while the kernel is busy."""
+    """Events travel as messages, and frames in a synced trait.
+
+    A trait would not do for events. The browser holds back a trait's next value until the kernel
+    reports that it is idle, and ipykernel 7 omits that report if it was busy with another message.
+    """
 
     _esm = _read("view.js") + _read("jupyter.js")  # anywidget takes one module
     _css = _read("view.css") + _read("jupyter.css")
     # As one string, because both ends of the widget protocol walk through every nested value.
     frame = traitlets.Unicode().tag(sync=True)
-    events: Any = traitlets.List().tag(sync=True, echo_update=False)
     met_before = traitlets.Bool().tag(sync=True)
 
     def __init__(self, lab: Machine[Any]) -> None:
         self._lab = lab
         met_before = lab.name in record.read(record.Kind.GOAL)
         super().__init__(frame=json.dumps(lab.frame), met_before=met_before)
+        self.on_msg(self._answer)
 
-    @traitlets.observe("events")
-    def _answer(self, change: dict[str, Any]) -> None:
-        frame = self._lab.answer(change["new"])
+    def _answer(self, widget: object, message: dict[str, Any], buffers: object) -> None:
+        frame = self._lab.answer(message["events"])
         if frame["met"] and not self.met_before:
             record.add(record.Kind.GOAL, frame["met"])
             self.met_before = True
-        self.frame = json.dumps(frame)
+        if (text := json.dumps(frame)) == self.frame:  # asked again, so the answer may be lost
+            self.send_state("frame")
+        self.frame = text
 
 
 def resume_in_this_cell(lab: Machine[Any]) -> None:

@@ -146,6 +146,26 @@ def test_a_burst_of_moves_leaves_no_backlog(open_notebook, course, delay):
         expect(readout(page)).to_contain_text("margin 1.010")
 
 
+def test_a_lab_goes_on_after_a_drag_that_the_kernel_answered_while_busy(open_notebook, course):
+    jl.write_notebook(course / "busy.ipynb", PLAYGROUND)
+    with open_notebook("busy.ipynb") as page:
+        jl.run_all(page)
+        step = unit(page)
+        code = "import asyncio; await asyncio.sleep(3)"
+        page.evaluate(f"(code) => void {jl.KERNEL}.requestExecute({{code}})", code)
+        jl.drag(page, point(page, 0), -step, 0)
+        expect(readout(page)).to_contain_text("margin 0.500")
+
+        # The next message is lost on the way, and the lab recovers with no further input.
+        page.evaluate(
+            """() => { const send = WebSocket.prototype.send;
+                       WebSocket.prototype.send = () => (WebSocket.prototype.send = send); }"""
+        )
+        page.get_by_role("button", name="Reset").click()
+        expect(readout(page)).to_contain_text("margin 1.000")
+        expect(page.locator(".margin-plane")).to_have_attribute("data-state", "live")
+
+
 def test_a_failure_or_a_lost_kernel_takes_the_picture_down(open_notebook, course):
     jl.write_notebook(course / "failure.ipynb", PLAYGROUND)
     with open_notebook("failure.ipynb") as page:
