@@ -65,19 +65,18 @@ def parse_option(option: str, text: str) -> Any:
     return [word.strip() for word in text.split(",") if word.strip()] if option in LISTS else text
 
 
-class Guard(anywidget.AnyWidget):
-    """The form's two duties in the browser. `upload` and `controls` hold widgets' ids.
+class Uploader(anywidget.AnyWidget):
+    """The Upload button. It sends a file's name and size, and its content if within `limit` bytes.
 
-    It holds back an upload of over `limit` bytes. And after any input it raises `asked` and hides
-    the report until `answered` catches up, so a busy or dead kernel leaves no old report on show.
+    After an upload, or a change to a widget whose id is in `controls`, it sends a rising number
+    and hides the report until `answered` catches up. So a dead kernel leaves no old report on show.
     """
 
     _esm = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
     _css = Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
-    upload = traitlets.Unicode().tag(sync=True)
+    accept = traitlets.Unicode(",".join(ENDINGS)).tag(sync=True)
     controls: Any = traitlets.List().tag(sync=True)
     limit = traitlets.Int(UPLOAD_LIMIT).tag(sync=True)
-    asked = traitlets.Int(0).tag(sync=True)
     answered = traitlets.Int(0).tag(sync=True)
 
 
@@ -91,9 +90,6 @@ class ReportForm:
         self._quiet = False
 
         fitted = {"style": {"description_width": "auto"}, "layout": {"width": "255px"}}
-        self.upload = ipywidgets.FileUpload(accept=",".join(ENDINGS))
-        if ipywidgets.__version__.startswith("7."):  # on Colab, whose Files pane does the uploading
-            self.upload.layout.display = "none"
         self.path = ipywidgets.Text(os.fspath(path), description="or path", **fitted)
         self.path.placeholder, self.path.continuous_update = "my_table.csv, then Enter", False
         self.label = ipywidgets.Dropdown(description="Label column", **fitted)
@@ -106,15 +102,14 @@ class ReportForm:
         self.drawer.set_title(0, "Options")
         self.bar = ipywidgets.IntProgress(description="Working", layout={"display": "none"})
         self.output = ipywidgets.HTML().add_class("margin-output")
+        inputs = [self.path, self.label, *self.options.values()]
+        self.upload = Uploader(controls=[each.model_id for each in inputs])
         top = ipywidgets.Box([self.upload, self.path, self.label, again, self.save])
-        inputs = [self.upload, self.path, self.label, *self.options.values()]
-        guard = Guard(upload=self.upload.model_id, controls=[each.model_id for each in inputs])
-        traitlets.dlink((guard, "asked"), (guard, "answered"))
-        self.widget = ipywidgets.VBox([top, self.saved, self.drawer, self.bar, self.output, guard])
+        self.widget = ipywidgets.VBox([top, self.saved, self.drawer, self.bar, self.output])
         self.widget.add_class("margin-form")
 
         self._refresh()
-        self.upload.observe(self._on_upload, "value")
+        self.upload.on_msg(self._on_message)
         self.path.observe(self._on_path, "value")
         again.on_click(self._on_change)
         self.save.on_click(self._on_save)
@@ -138,9 +133,10 @@ class ReportForm:
         finally:
             self._quiet = False
 
-    def _on_upload(self, _: object) -> None:
-        if self.upload.value:
-            self._start_afresh(self.upload.value[0], "")
+    def _on_message(self, _: object, message: dict[str, Any], buffers: list[bytes]) -> None:
+        if file := message["file"]:
+            self._start_afresh(file | {"content": b"".join(buffers)}, "")
+        self.upload.answered = message["asked"]
 
     def _on_path(self, _: object) -> None:
         if not self._quiet:
@@ -166,12 +162,10 @@ class ReportForm:
 
     def _start_afresh(self, file: Any, path: str) -> None:
         """One table's options must not drop another's rows. A corrected upload keeps its own."""
-        same = file and self._file and file.name == self._file.name
+        same = file and self._file and file["name"] == self._file["name"]
         self._file, self._label = file, self._label if same else None
         with self._quietly():
             self.path.value = path
-            if file is None and self.upload.value:
-                self.upload.value = ()
             for control in () if same else self.options.values():
                 control.value = ""
         self._refresh()
@@ -224,14 +218,14 @@ class ReportForm:
     def _source(self) -> tuple[Any, dict[str, Any]]:
         if self._file is None:
             return self.path.value.strip().strip('"'), {}  # Windows copies a path in quotes
-        name, size = self._file.name, self._file.size
-        if size > len(self._file.content):
+        name, size = self._file["name"], self._file["size"]
+        if size > UPLOAD_LIMIT:
             raise ValueError(
                 f"{name} has {size:,} bytes, and this button carries at most "
                 f"{UPLOAD_LIMIT / 1e6:g} MB. Drag the file into JupyterLab’s file browser, beside "
                 "this notebook, and type its name as the path. That works up to 100 MB."
             )
-        return self._file.content, {"name": name}
+        return self._file["content"], {"name": name}
 
     def _progress(self, steps: Collection[int]) -> Iterator[int]:
         self._say("Making the report. Kernel ▸ Interrupt Kernel stops it.")

@@ -39,6 +39,8 @@ def test_from_an_upload_to_its_report(open_notebook, course):
         expect(form.get_by_role("alert")).to_contain_text("at most 10 MB")
         expect(reports).to_have_count(0)
 
+        upload(page, "birds.csv", b"")
+        expect(form.get_by_role("alert")).to_contain_text("birds.csv is empty")
         upload(page, "birds.csv", BIRDS.encode())
         expect(form.get_by_role("status")).to_contain_text("birds.csv has 3 columns")
         form.get_by_label("Label column").select_option(index=2)

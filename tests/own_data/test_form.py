@@ -1,10 +1,8 @@
 """The form of lesson 12, worked through its widgets."""
 
-from datetime import datetime
 from html import unescape
 
 import pytest
-from traitlets import Bunch
 
 from margin_lib.course import notebooks_folder
 from margin_lib.own_data import form as form_module
@@ -23,9 +21,9 @@ def form(tmp_path):
 
 
 def upload(form, text, name="birds.csv", size=None):
-    content = memoryview(text.encode())
-    file = {"name": name, "type": "", "size": size or len(content), "content": content}
-    form.upload.value = (Bunch(file, last_modified=datetime.now()),)
+    content = text.encode()
+    file = {"name": name, "size": size or len(content)}
+    form.upload._handle_custom_msg({"asked": 1, "file": file}, [content])
 
 
 def message(form):
