@@ -32,15 +32,20 @@ def proportion(outcomes: ArrayLike) -> Estimate:
     >>> proportion([False] * 100)
     0.0000 (95% interval 0.0000 to 0.0362)
     """
-    from scipy.special import betaincinv
-
     outcomes = as_numbers(outcomes, "outcomes")
     if outcomes.ndim != 1 or not outcomes.size or not np.isin(outcomes, (0, 1)).all():
         raise ValueError("outcomes must be a flat list of True and False, one for each trial.")
-    k, n = int(outcomes.sum()), len(outcomes)
-    low = betaincinv(k, n - k + 1, 0.025) if k > 0 else 0.0
-    high = betaincinv(k + 1, n - k, 0.975) if k < n else 1.0
-    return Estimate(k / n, float(low), float(high))
+    return clopper_pearson(float(outcomes.mean()), len(outcomes))
+
+
+def clopper_pearson(share: float, n: float) -> Estimate:
+    """The interval for a share that was observed in n independent trials."""
+    from scipy.special import betaincinv
+
+    k = share * n
+    low = betaincinv(k, n - k + 1, 0.025) if share > 0 else 0.0
+    high = betaincinv(k + 1, n - k, 0.975) if share < 1 else 1.0
+    return Estimate(share, float(low), float(high))
 
 
 def exact_risk(

@@ -78,7 +78,9 @@ def test_the_cone_is_open_exactly_when_a_linear_program_is_feasible(X, y):
     width, middle = separating_cone(X, y)
     feasible = linprog([0, 0], -y[:, None] * X, -np.ones(4), bounds=(None, None)).success
     assert (width > 0) == feasible
-    for turn, inside in [(0.49, True), (-0.49, True), (0.51, False), (-0.51, False)] * feasible:
+    if not feasible:
+        return
+    for turn, inside in (0.49, True), (-0.49, True), (0.51, False), (-0.51, False):
         angle = middle + turn * width
         assert (ml.training_error(X, y, [np.cos(angle), np.sin(angle)]) == 0) == inside
 

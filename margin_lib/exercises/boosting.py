@@ -51,8 +51,8 @@ def by_hand(coefficient: Any, weight: Any, rounds: Any) -> str:
             "(a) is right. That is enough, but the product itself gives a smaller number than "
             "the exponential.": ceil(2 * log(100) / 0.2**2),
             "(a) is right. Each factor has a square root.": ceil(log(100) / -log(1 - 0.2**2)),
-            "(a) is right. The number 0.2 is the edge, and not the weighted error.": ceil(
-                log(100) / -log(0.8)
+            "(a) is right. The number 0.2 is the edge, and not the weighted error.": (
+                ceil(log(100) / -log(0.8))
             ),
         },
         "(a) is right. For (b), find the smallest whole T that makes the product less than 1/n.",
@@ -91,17 +91,17 @@ def least_error(function: Any) -> str:
         [{"x": np.array(x), "y": np.array(y), "D": np.array(D)} for x, y, D in cases],
         _least_error,
         {
-            "A stump may also predict −1 above its threshold.": lambda x, y, D: _errors_above(
-                x, y, D
-            ).min(),
-            "You count the errors. Add up their weights.": lambda x, y, D: _least_error(
-                x, y, np.full(len(x), 1 / len(x))
+            "A stump may also predict −1 above its threshold.": (
+                lambda x, y, D: _errors_above(x, y, D).min()
             ),
-            "The threshold may also lie beyond all the points.": lambda x, y, D: _least(
-                _errors_above(x, y, D)[1:-1]
+            "You count the errors. Add up their weights.": (
+                lambda x, y, D: _least_error(x, y, np.full(len(x), 1 / len(x)))
             ),
-            "No threshold can separate two points with the same x.": lambda x, y, D: _least_error(
-                x.argsort(kind="stable").argsort(), y, D
+            "The threshold may also lie beyond all the points.": (
+                lambda x, y, D: _least(_errors_above(x, y, D)[1:-1])
+            ),
+            "No threshold can separate two points with the same x.": (
+                lambda x, y, D: _least_error(x.argsort(kind="stable").argsort(), y, D)
             ),
             "That is the edge. Return the weighted error.": lambda x, y, D: (
                 1 - 2 * _least_error(x, y, D)

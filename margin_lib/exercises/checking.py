@@ -222,7 +222,6 @@ def compare(
     right: Callable[..., ArrayLike],
     mistakes: Mapping[str, Callable[..., ArrayLike]],
     otherwise: str,
-    tolerance: float = ROUNDING,
 ) -> None:
     """Compare the student's function with the right one, and then with {hint: likely wrong one}.
 
@@ -232,13 +231,13 @@ def compare(
     results = [(case, call(function, **case)) for case in cases]
     for case, result in results:
         expected = right(*case.values())
-        if _close(result, expected, tolerance):
+        if _close(result, expected):
             continue
         for hint, mistake in mistakes.items():
             with np.errstate(all="ignore"):
-                if all(_close(found, mistake(*c.values()), tolerance) for c, found in results):
+                if all(_close(found, mistake(*c.values())) for c, found in results):
                     raise Wrong(f"{hint}\n{on(case)} It returned {shown(result)}.")
-        if _undefined(result):
+        if (array := _floats(result)) is not None and np.isnan(array).any():
             raise Wrong(
                 "Something was undefined, such as 0 / 0, the mean of no numbers, or the root or "
                 f"logarithm of a negative one. {otherwise}\n{on(case)} It returned {shown(result)}."
@@ -263,9 +262,7 @@ def shown(value: Any) -> str:
     """
     if _holds(value, None):  # which numpy would turn into nan
         return repr(value)
-    try:
-        array = np.asarray(value, dtype=float)
-    except (TypeError, ValueError):
+    if (array := _floats(value)) is None:
         return f"a {type(value).__name__}"
     if array.size > MOST_SHOWN:
         return _shape(array.shape)
@@ -274,23 +271,21 @@ def shown(value: Any) -> str:
     return text.replace("\n", "")
 
 
-def _undefined(value: Any) -> bool:
+def _floats(value: Any) -> Array | None:
+    """The value as an array, which may hold nan, or None if it is not made of numbers."""
     try:
-        return bool(np.isnan(np.asarray(value, dtype=float)).any())
+        return np.asarray(value, dtype=float)
     except (TypeError, ValueError):
-        return False
+        return None
 
 
 def _shape(shape: tuple[int, ...]) -> str:
     return f"an array of shape {shape}" if shape else "a single number"
 
 
-def _close(found: Any, expected: ArrayLike, tolerance: float) -> bool:
-    try:
-        a, b = np.asarray(found, dtype=float), np.asarray(expected, dtype=float)
-    except (TypeError, ValueError):
+def _close(found: Any, expected: ArrayLike, tolerance: float = ROUNDING) -> bool:
+    a, b = _floats(found), np.asarray(expected, dtype=float)
+    if a is None or a.shape != b.shape:
         return False
     scale = np.abs(b[np.isfinite(b)]).max(initial=0.0) or SCALE_OF_ZERO
-    return a.shape == b.shape and np.allclose(
-        a, b, tolerance, 0.1 * tolerance * scale, equal_nan=True
-    )
+    return np.allclose(a, b, rtol=tolerance, atol=0.1 * tolerance * scale, equal_nan=True)

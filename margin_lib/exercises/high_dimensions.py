@@ -29,7 +29,7 @@ def by_hand(through_origin: Any, with_intercept: Any) -> str:
         },
         "Add the first d entries of row n − 1 of Pascal's triangle, and double.",
         "through_origin",
-        tolerance=1e-9,
+        tolerance=TIE,
     )
     expect(
         with_intercept,
@@ -41,7 +41,7 @@ def by_hand(through_origin: Any, with_intercept: Any) -> str:
         },
         "The first is right. Now write w·x + b as one dot product. In how many dimensions?",
         "with_intercept",
-        tolerance=1e-9,
+        tolerance=TIE,
     )
     return "An intercept counts as exactly one more dimension."
 

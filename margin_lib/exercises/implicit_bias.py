@@ -23,8 +23,9 @@ def by_hand(eta_limit: Any, first: Any, eventually: Any) -> str:
         8 / sigma**2,
         {
             "The limit on η has the square of the singular value.": 8 / sigma,
-            "That uses the longest point. The singular value depends on every row.": 8
-            / (X**2).sum(axis=1).max(),
+            "That uses the longest point. The singular value depends on every row.": (
+                8 / (X**2).sum(axis=1).max()
+            ),
             "That uses the sum of the eigenvalues of XᵀX. Take the largest.": 8 / (X**2).sum(),
         },
         "For eta_limit, write down XᵀX. Its largest eigenvalue is the squared singular value.",
@@ -37,8 +38,9 @@ def by_hand(eta_limit: Any, first: Any, eventually: Any) -> str:
             "What is each point's coefficient when its functional margin is 0?": total,
             "The loss is a sum, not a mean.": total / 2 / len(y),
             "That step raises the loss. Step against the gradient.": -total / 2,
-            "The gradient is made of the signed points y x, so the labels matter.": X.sum(axis=0)
-            / 2,
+            "The gradient is made of the signed points y x, so the labels matter.": (
+                X.sum(axis=0) / 2
+            ),
         },
         "eta_limit is right. The first step is η Σ aᵢ zᵢ, with the aᵢ taken at w = 0.",
         "first",
@@ -77,8 +79,8 @@ def steady_direction(function: Any) -> str:
             ),
             "That is along the gradient, so it raises the loss.": lambda Z, w: -right(Z, w),
             "The smallest margin should have the largest coefficient.": lambda Z, w: right(Z, -w),
-            "That is for the logistic loss. Differentiate exp(−m).": lambda Z, w: unit(
-                1 / (1 + np.exp(Z @ w)) @ Z
+            "That is for the logistic loss. Differentiate exp(−m).": (
+                lambda Z, w: unit(1 / (1 + np.exp(Z @ w)) @ Z)
             ),
         },
         "Write −∇L as a sum of the zᵢ. What is the coefficient of each?",
@@ -104,14 +106,14 @@ def certain_margin(function: Any) -> str:
         [{"loss": loss, "length": length} for loss, length in records],
         right,
         {
-            "That bounds the functional margin. Make it a distance.": lambda loss, length: right(
-                loss, 1
+            "That bounds the functional margin. Make it a distance.": (
+                lambda loss, length: right(loss, 1)
             ),
             "That inverts exp(−m), which is close to the logistic loss only for large m.": (
                 lambda loss, length: -np.log(loss) / length
             ),
-            "A margin can be negative, so 0 is not a lower bound.": lambda loss, length: max(
-                0, right(loss, length)
+            "A margin can be negative, so 0 is not a lower bound.": (
+                lambda loss, length: max(0, right(loss, length))
             ),
             "Check the sign: a small loss means a large margin.": lambda loss, length: (
                 -right(loss, length)

@@ -28,8 +28,9 @@ def by_hand(margin: Any) -> str:
         {
             "That is the width of the whole band. The margin is half of it.": 2 * right,
             "That is the margin in the plane. Measure between φ(x) and φ(x′).": 5**0.5 / 2,
-            "The kernel gives a squared distance. Take its square root before halving.": 2
-            * right**2,
+            "The kernel gives a squared distance. Take its square root before halving.": (
+                2 * right**2
+            ),
             "k(x, x′) is not 0 here, although x·x′ is.": 29**0.5 / 2,
         },
         "Expand ‖φ(x) − φ(x′)‖² into three inner products. Each is a value of k.",

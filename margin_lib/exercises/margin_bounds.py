@@ -11,7 +11,7 @@ from margin_lib.bounds import any_level_bound, fixed_level_bound, ramp_loss
 from margin_lib.exercises.checking import Wrong, compare, exercise, expect, labelled_points, numbers
 from margin_lib.inputs import Array
 
-ROUNDING = 1e-9  # Lengths and scores here are of order 1, so a smaller difference is no difference.
+TIE = 1e-9  # Lengths and scores here are of order 1, so a smaller difference is no difference.
 
 
 @exercise
@@ -40,21 +40,22 @@ def leave_one_out_bounds(from_support: Any, from_margin: Any) -> str:
 
 @exercise
 def sample_size(n: Any) -> str:
-    def needed(bound: Callable[..., float], R: float = 10) -> float:
-        return (bound(0, 1, R, 2) / 0.1) ** 2
+    def needed(bound: Callable[..., float]) -> float:
+        return (bound(loss=0, n=1, R=10, rho=2) / 0.1) ** 2
 
     right = needed(any_level_bound)
     expect(
         n,
         right,
         {
-            "That uses Theorem 8.3. Is the level fixed before the sample is seen?": needed(
-                fixed_level_bound
+            "That uses Theorem 8.3. Is the level fixed before the sample is seen?": (
+                needed(fixed_level_bound)
             ),
             "That is √n.": np.sqrt(right),
             "That counts only the largest term. The last two also fall like 1/√n.": 40_000,
-            "The inner logarithm is to base 2, and the outer one is natural.": 100
-            * (20 + np.sqrt(np.log(np.log(10))) + np.sqrt(np.log(40) / 2)) ** 2,
+            "The inner logarithm is to base 2, and the outer one is natural.": (
+                100 * (20 + np.sqrt(np.log(np.log(10))) + np.sqrt(np.log(40) / 2)) ** 2
+            ),
         },
         "With no ramp loss the bound is a constant over √n. Find the constant first.",
         "n",
@@ -91,7 +92,7 @@ def best_bound(function: Any) -> str:
         case([-1, 0.4, 2, 2.4], [12, 30, 500, 58], [0.2, -0.1, 0.4], 3),
         case([-0.5], [3], [0.0, 1], 1),
     ]
-    slips: dict[str, dict[str, Any]] = {
+    variations: dict[str, dict[str, Any]] = {
         "No risk exceeds 1. Return 1 when no level does better.": {"cap": np.inf},
         "The theorem is about unit vectors. Use geometric margins.": {
             "margins_of": ml.functional_margins
@@ -112,15 +113,15 @@ def best_bound(function: Any) -> str:
         "You tried only the smallest positive margin. A higher level may do better.": {"tried": 1},
     }
 
-    def mistake(slip: dict[str, Any], *inputs: Any) -> float:
-        found = _best(*inputs, **slip)
+    def mistake(variation: dict[str, Any], *inputs: Any) -> float:
+        found = _best(*inputs, **variation)
         return found if np.isfinite(found) else 1.0
 
     compare(
         function,
         cases,
         _best,
-        {hint: partial(mistake, slip) for hint, slip in slips.items()},
+        {hint: partial(mistake, variation) for hint, variation in variations.items()},
         "For each positive geometric margin, find the ramp loss at that level, and then the bound.",
     )
     return "A few points near the boundary, or beyond it, add at most 1/n each to the bound."
@@ -131,17 +132,17 @@ def all_wrong(X: Any, y: Any) -> str:
     X, y = labelled_points(X, y, d=None)
     if len(y) != 16:
         raise Wrong(f"Give 16 points, one a row. You gave {len(y)}.")
-    if np.linalg.norm(X, axis=1).max() > 1 + ROUNDING:
+    if np.linalg.norm(X, axis=1).max() > 1 + TIE:
         raise Wrong("Keep every point within distance 1 of the origin.")
     try:
         fit = ml.hard_margin(X, y, intercept=False)
     except (ml.NotSeparable, ml.Uncertified):
         raise Wrong("No boundary through the origin leaves this sample any margin.") from None
-    if fit.margin < 0.2 - ROUNDING:
+    if fit.margin < 0.2 - TIE:
         raise Wrong(f"The widest margin is {fit.margin:.3g}, and it must be at least 0.2.")
     others = ~np.eye(16, dtype=bool)
     refits = np.array([ml.hard_margin(X[kept], y[kept], intercept=False).w for kept in others])
-    errors = np.sum(y * (refits * X).sum(axis=1) <= ROUNDING)
+    errors = np.sum(y * (refits * X).sum(axis=1) <= TIE)
     if errors < 16:
         raise Wrong(
             f"Leave-one-out gets {errors} of the 16 wrong. The refitted w is a combination of the "
@@ -155,16 +156,16 @@ def all_wrong(X: Any, y: Any) -> str:
 
 @exercise
 def always_broken(risks: Any, promises: Any) -> str:
-    risks, promises = numbers(risks, "risks", (4,)), numbers(promises, "The list of bounds", (4,))
-    if not all(0 <= value <= 1 for value in [*risks, *promises]):
+    risks, bounds = numbers(risks, "risks", (4,)), numbers(promises, "The list of bounds", (4,))
+    if not all(0 <= value <= 1 for value in [*risks, *bounds]):
         raise Wrong("Risks and their bounds are probabilities, from 0 to 1.")
-    for level, bound in enumerate(promises, start=1):
+    for level, bound in enumerate(bounds, start=1):
         if (count := np.sum(risks[level - 1 :] > bound)) > 1:
             raise Wrong(
                 f"The bound at level {level} fails on {count} samples, and it may fail on only "
                 "one. It applies to every sample whose margin is that level or more."
             )
-    if (kept := np.flatnonzero(risks <= promises) + 1).size:
+    if (kept := np.flatnonzero(risks <= bounds) + 1).size:
         raise Wrong(
             f"The sample with margin {kept[0]} satisfies the bound at its own level. "
             "Give each level a different sample to fail on."

@@ -67,24 +67,24 @@ def training_error(function: Any) -> str:
         cases,
         geometry.training_error,
         {
-            "A point exactly on the boundary counts as an error.": lambda X, y, w: np.mean(
-                margins(X, y, w) < 0
+            "A point exactly on the boundary counts as an error.": (
+                lambda X, y, w: np.mean(margins(X, y, w) < 0)
             ),
             "That is a count. Return the fraction.": lambda X, y, w: np.sum(margins(X, y, w) <= 0),
-            "That is the fraction classified correctly.": lambda X, y, w: np.mean(
-                margins(X, y, w) > 0
+            "That is the fraction classified correctly.": (
+                lambda X, y, w: np.mean(margins(X, y, w) > 0)
             ),
             "Your function does not use the labels.": lambda X, y, w: np.mean(X @ w <= 0),
             "Comparing predictions with labels accepts a point on the boundary if its label "
-            "is +1. It is an error with either label.": lambda X, y, w: np.mean(
-                (X @ w >= 0) != (y > 0)
+            "is +1. It is an error with either label.": (
+                lambda X, y, w: np.mean((X @ w >= 0) != (y > 0))
             ),
             "Comparing predictions with labels accepts a point on the boundary if its label "
-            "is −1. It is an error with either label.": lambda X, y, w: np.mean(
-                (X @ w > 0) != (y > 0)
+            "is −1. It is an error with either label.": (
+                lambda X, y, w: np.mean((X @ w > 0) != (y > 0))
             ),
-            "You cannot divide by ‖w‖ when w = 0. Use functional margins.": lambda X, y, w: np.mean(
-                margins(X, y, w) / np.linalg.norm(w) <= 0
+            "You cannot divide by ‖w‖ when w = 0. Use functional margins.": (
+                lambda X, y, w: np.mean(margins(X, y, w) / np.linalg.norm(w) <= 0)
             ),
         },
         "Which functional margins mean an error? Return the fraction of such points.",

@@ -49,8 +49,9 @@ def by_hand(w: Any, margin: Any) -> str:
         fit.margin,
         {
             "w is right, and that is its length. A short w means a wide margin.": 1 / fit.margin,
-            "w is right, and that is the width of the whole band. The margin is half.": 2
-            * fit.margin,
+            "w is right, and that is the width of the whole band. The margin is half.": (
+                2 * fit.margin
+            ),
             "w is right, and that is its functional margin. We want the geometric one.": 1,
             "w is right. Is a square root missing?": fit.margin**2,
         },

@@ -86,8 +86,8 @@ def repeats(function: Any) -> str:
         _repeats,
         {
             "One update need not be enough.": lambda w, x, y: float(y * w @ x <= 0),
-            "A point that lands exactly on the boundary is still an error.": lambda w, x, y: max(
-                0, np.ceil(-y * w @ x / (x @ x))
+            "A point that lands exactly on the boundary is still an error.": (
+                lambda w, x, y: max(0, np.ceil(-y * w @ x / (x @ x)))
             ),
             "A point that is already correct needs no updates, never a negative number.": (
                 lambda w, x, y: np.floor(-y * w @ x / (x @ x)) + 1
@@ -95,8 +95,8 @@ def repeats(function: Any) -> str:
             "This point is already correct. int rounds towards zero, not down.": lambda w, x, y: (
                 max(0, int(-y * w @ x / (x @ x)) + 1)
             ),
-            "Each update adds the square of ‖x‖ to the margin.": lambda w, x, y: max(
-                0, np.floor(-y * w @ x / np.linalg.norm(x)) + 1
+            "Each update adds the square of ‖x‖ to the margin.": (
+                lambda w, x, y: max(0, np.floor(-y * w @ x / np.linalg.norm(x)) + 1)
             ),
             "Your function does not use the label.": lambda w, x, y: _repeats(w, x, 1),
         },

@@ -22,10 +22,12 @@ def safe_radii(radii: Any) -> str:
         {
             "You measured w in the same norm as δ. Use the dual norm.": right[::-1],
             "A radius is positive. The score is negative here, but so is the label.": -right,
-            "A norm adds up absolute values: the weight −1 counts as 1.": [
-                *right[:2],
-                margin / w.sum(),
-            ],
+            "A norm adds up absolute values: the weight −1 counts as 1.": (
+                [
+                    *right[:2],
+                    margin / w.sum(),
+                ]
+            ),
             "Those are the dual norms of w. Now use the functional margin.": margin / right,
         },
         "Find the functional margin, then the three norms of w, then pair each p with its q.",

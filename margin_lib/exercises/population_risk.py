@@ -38,10 +38,11 @@ def chances(separable: Any, enough: Any) -> str:
         enough,
         ceil(exact),
         {
-            "(a) is right. At your n the probability of a miss is still just above 5%.": ceil(exact)
-            - 1,
-            "(a) is right. Your n is enough, but is not the smallest. Use (1 − ε)ⁿ itself.": ceil(
-                log(20) / 0.02
+            "(a) is right. At your n the probability of a miss is still just above 5%.": (
+                ceil(exact) - 1
+            ),
+            "(a) is right. Your n is enough, but is not the smallest. Use (1 − ε)ⁿ itself.": (
+                ceil(log(20) / 0.02)
             ),
             "(a) is right. At your n it is drawn once on average, so it is often missed.": 50,
         },

@@ -8,7 +8,6 @@ import margin_lib as ml
 from margin_lib.exercises.checking import Wrong, compare, exercise, expect, labelled_points, numbers
 from margin_lib.exercises.claims import expect_false_claims
 from margin_lib.inputs import Array
-from margin_lib.solvers.results import SoftMargin
 
 ON_THE_BOUNDARY = 1e-9  # A functional margin this close to 0 is 0, and so is an error.
 
@@ -121,11 +120,6 @@ def intercepts(function: Any) -> str:
     return "It finds the whole interval, which shrinks to a point when a multiplier is free."
 
 
-def _boundaries(fits: list[SoftMargin]) -> str:
-    small, large = (-fit.b / fit.w[0] for fit in fits)
-    return f"{small:z.2f} for small_C and at {large:z.2f} for large_C"
-
-
 @exercise
 def dearer_and_worse(X: Any, y: Any, small_C: Any, large_C: Any) -> str:
     X, y = labelled_points(X, y, d=None, intercept=True)
@@ -143,13 +137,15 @@ def dearer_and_worse(X: Any, y: Any, small_C: Any, large_C: Any) -> str:
     )
     if many == 0:
         raise Wrong(f"{found} The larger C separates your sample, so it has no errors.")
-    if many <= few:
+    if many <= few and X.shape[1] == 1 and all(fit.w.any() for fit in fits):
+        small, large = (-fit.b / fit.w[0] for fit in fits)
         raise Wrong(
-            f"{found} The boundary is at {_boundaries(fits)}. Which boundary would give fewer "
-            "errors, and where must the outermost points be for a very small C to choose it?"
-            if X.shape[1] == 1 and all(fit.w.any() for fit in fits)
-            else f"{found} Start from the five points on a line that the exercise gives."
+            f"{found} The boundary is at {small:z.2f} for small_C and at {large:z.2f} for large_C. "
+            "Which boundary would give fewer errors, and where must the outermost points be for a "
+            "very small C to choose it?"
         )
+    if many <= few:
+        raise Wrong(f"{found} Start from the five points on a line that the exercise gives.")
     return f"{found} The objective penalises slack, and does not count errors."
 
 

@@ -103,9 +103,9 @@ def by_hand(w: Any, b: Any, alpha: Any) -> str:
                 2 * fit.alpha / fit.alpha.sum()
             ),
             "A multiplier is never negative. The sign belongs to the label.": fit.alpha * y,
-            "Swap two of them: the nearer end of the side has more weight.": fit.alpha[
-                [0, 2, 1, 3]
-            ],
+            "Swap two of them: the nearer end of the side has more weight.": (
+                fit.alpha[[0, 2, 1, 3]]
+            ),
         },
         "w and b are right. Which α must be 0? Find the others from Σ α y = 0 and Σ α y x = w.",
         "alpha",

@@ -59,7 +59,7 @@ def window(X: Array, intercept: bool) -> Axes:
 def sample_scene(state: Sample, axes: Axes, intercept: bool) -> Scene:
     X, y = state.X, state.y
     outcome = fit_and_draw(axes, X, y, intercept=intercept, C=state.C)
-    support = draw.rings(X[outcome.fit.support] if outcome.fit else [], label="support vector")
+    support = draw.circled(X[outcome.fit.support] if outcome.fit else [], label="support vector")
     points = draw.draggable_sample(X, y, size=7 if len(y) <= 60 else 4)
     return Scene(
         [Panel(axes, [*outcome.shapes, support, *points])],

@@ -6,6 +6,7 @@ import numpy as np
 
 from margin_lib import datasets
 from margin_lib.inputs import Array
+from margin_lib.labs.fitting import DECIMALS
 from margin_lib.scene import Area, Axes, Dots, Lab, Line, Panel, Scene, Shape, Slider, Text
 from margin_lib.scene import drawing as draw
 
@@ -24,7 +25,6 @@ POINTS = np.array(POSITIVES + NEGATIVES)
 LABELS = np.repeat([1.0, -1.0], [len(POSITIVES), len(NEGATIVES)])
 ROUNDS = (*range(1, 13), 15, 20, 30, 50, 100, 200)
 GOAL = 0.3  # the ℓ1 margin to reach
-DIGITS = 9  # rounding to this many decimals makes equal values equal, so that ties are exact
 
 WINDOW = (-2.3, 2.3)
 PLANE = Axes(WINDOW, WINDOW, title="The vote, and the weights for the next round", width=310)
@@ -62,8 +62,8 @@ def adaboost(M: Array, rounds: int) -> tuple[list[int], Array, Array]:
     chosen, a = [], []
     for _ in range(rounds):
         edges = D @ M
-        best = int(edges.round(DIGITS).argmax())
-        if round(edges[best], DIGITS) <= 0:
+        best = int(edges.round(DECIMALS).argmax())
+        if round(edges[best], DECIMALS) <= 0:
             break
         chosen.append(best)
         a.append(np.arctanh(edges[best]))  # equal to ln((1 - error) / error) / 2
@@ -128,7 +128,7 @@ def _regions(thresholds: Array, chosen: list[int], a: Array) -> list[Shape]:
         for ends in (slice(None, -1), slice(1, None))
     )
     scores = stumps(((low + high) / 2).reshape(-1, 2), thresholds)[:, chosen] @ a
-    signs = np.sign(scores.round(DIGITS)).reshape(low.shape[:2])
+    signs = np.sign(scores.round(DECIMALS)).reshape(low.shape[:2])
     lower_right, upper_left = np.where([True, False], high, low), np.where([True, False], low, high)
     outlines = np.stack([low, lower_right, high, upper_left, np.full(low.shape, np.nan)], axis=2)
     shapes: list[Shape] = [
@@ -154,7 +154,7 @@ def _distribution(margins: Array) -> list[Shape]:
 
 def _missing(state: Boosting, margin: float) -> str:
     """What stands between this state and the goal, or nothing if it is met."""
-    moved = np.count_nonzero((state.X - POINTS).round(DIGITS).any(axis=1))
+    moved = np.count_nonzero((state.X - POINTS).round(DECIMALS).any(axis=1))
     if moved > 1:
         return f"You have moved {moved} points, and the goal allows one. Press Undo or Reset."
     if round(margin, 3) >= GOAL:
@@ -165,12 +165,12 @@ def _missing(state: Boosting, margin: float) -> str:
 
 
 def rounds_scene(state: Boosting) -> Scene:
-    X = state.X.round(DIGITS)
+    X = state.X.round(DECIMALS)
     thresholds = _thresholds(X)
     M = LABELS[:, None] * stumps(X, thresholds)
     chosen, a, D = adaboost(M, state.rounds)
     # The classes differ in size, so a constant stump has an edge, and the vote is never empty.
-    margins = (M[:, chosen] @ a / a.sum()).round(DIGITS)
+    margins = (M[:, chosen] @ a / a.sum()).round(DECIMALS)
     edge = (D @ M).max()
 
     plane = _regions(thresholds, chosen, a)
@@ -188,16 +188,17 @@ def rounds_scene(state: Boosting) -> Scene:
     ]
     if len(chosen) < state.rounds:
         lines.append("AdaBoost has stopped, because no further stump can improve the vote.")
+    success = (
+        "The points that keep their weight are those that limit the margin, like the support "
+        "vectors of lesson 6."
+    )
     return Scene(
         [Panel(PLANE, plane), Panel(MARGINS, _distribution(margins))],
         "Fourteen points, with a disc for each one's weight, and the boundary of the vote. "
         "A chart of the fraction of points whose margin is at most each level.",
         "\n".join([*lines, missing]).strip(),
         goal=f"move only one point, so that AdaBoost reaches an ℓ₁ margin of at least {GOAL}.",
-        success=""
-        if missing
-        else "The points that keep their weight are those that limit the margin, like the support "
-        "vectors of lesson 6.",
+        success="" if missing else success,
     )
 
 

@@ -180,6 +180,10 @@ def fit_scene(state: Fit) -> Scene:
         f"smallest singular value {singular_values[rank - 1]:.3g},  "
         f"‖w‖ = {np.linalg.norm(w):,.1f}\n{missing}"
     )
+    success = (
+        "The noise is the same as before, and the fit still passes through every point. "
+        "But the smallest singular value is larger, so the noise is magnified less."
+    )
     return Scene(
         [
             Panel(replace(CURVE, title="The fit"), [*_curves(curves[state.p]), *handles]),
@@ -189,10 +193,7 @@ def fit_scene(state: Fit) -> Scene:
         "features, on logarithmic axes.",
         readout.strip(),
         goal=f"with p = {N}, bring the risk below {GOAL} by dragging points sideways.",
-        success=""
-        if missing
-        else "The noise is the same as before, and the fit still passes through every point. "
-        "But the smallest singular value is larger, so the noise is magnified less.",
+        success="" if missing else success,
     )
 
 

@@ -1,6 +1,6 @@
 """Fit a sample in the plane and draw the outcome, whatever state dragging has left it in."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -11,7 +11,11 @@ from margin_lib.scene import drawing as draw
 from margin_lib.solvers.results import HardMargin, SoftMargin
 
 SMALL_MARGIN = 0.01  # below this, three decimals show fewer than two figures
-ROUNDING = 1e-9  # a relative difference this small is the solver's rounding error
+
+# A lab's points lie on a grid, so values that differ by less than ROUNDING are equal. Rounding them
+# to DECIMALS places makes such a tie exact.
+ROUNDING, DECIMALS = 1e-9, 9
+
 ONE_CLASS = "There is only one class, so there is no gap to put a boundary in."
 
 
@@ -26,12 +30,12 @@ class Sample:
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """A fit or a witness or neither, the shapes that go under the points, and a readout."""
+    """A readout, the shapes that go under the points, and a fit or a witness or neither."""
 
-    fit: HardMargin | SoftMargin | None
-    witness: Array | None
-    shapes: list[Shape]
     readout: str
+    shapes: list[Shape] = field(default_factory=list)
+    fit: HardMargin | SoftMargin | None = None
+    witness: Array | None = None
 
 
 def fit_and_draw(
@@ -39,7 +43,7 @@ def fit_and_draw(
 ) -> Outcome:
     """The hard margin, or the soft margin if there is a C."""
     if intercept and len(set(y)) == 1:
-        return Outcome(None, None, [], ONE_CLASS)
+        return Outcome(ONE_CLASS)
     try:
         fit = (
             ml.hard_margin(X, y, intercept=intercept)
@@ -49,19 +53,9 @@ def fit_and_draw(
     except ml.NotSeparable as proof:
         return _no_separator(X, y, proof.witness, intercept)
     except ml.Uncertified:
-        return Outcome(
-            None,
-            None,
-            [],
-            "Double precision cannot settle this arrangement, so no boundary is drawn.",
-        )
+        return Outcome("Double precision cannot settle this arrangement, so no boundary is drawn.")
     if not fit.w.any():
-        return Outcome(
-            fit,
-            None,
-            [],
-            f"w = 0, so there is no boundary: every point scores {draw.number(fit.b)}.",
-        )
+        return Outcome(zero_weights(fit.b), fit=fit)
 
     readout = f"margin {draw.number(fit.margin)}"
     if fit.margin < SMALL_MARGIN:
@@ -74,7 +68,12 @@ def fit_and_draw(
         readout += f"\n{errors} of {len(y)} points in error,  total slack {fit.slack.sum():.3f}"
         if fit.slack.any():
             readout += ",  so the margin is only the band's half-width"
-    return Outcome(fit, None, draw.classifier(axes, fit.w, fit.b, fit.margin), readout)
+    return Outcome(readout, draw.classifier(axes, fit.w, fit.b, fit.margin), fit)
+
+
+def zero_weights(b: float) -> str:
+    """The readout for a fit with w = 0."""
+    return f"w = 0, so there is no boundary: every point scores {draw.number(b)}."
 
 
 def _figures(value: float, beside: Array) -> str:
@@ -89,9 +88,8 @@ def _no_separator(X: Array, y: Array, witness: Array, intercept: bool) -> Outcom
     for label in np.unique(y[witness > 0]):
         used = (witness > 0) & (y == label)
         averages.append(np.average(X[used], axis=0, weights=witness[used]))
-        shapes += [
-            Line(draw.segments(X[used], averages[-1]), draw.CLASSES[label][0], 1.5, dashed=True)
-        ]
+        color, _ = draw.CLASSES[label]
+        shapes += [Line(draw.segments(X[used], averages[-1]), color, 1.5, dashed=True)]
     if intercept:
         reason = ": the cross is an average of positive points, and of negative points too."
     elif len(averages) == 2:
@@ -100,4 +98,4 @@ def _no_separator(X: Array, y: Array, witness: Array, intercept: bool) -> Outcom
     else:
         reason = " through the origin, which is itself an average of points of one class."
     shapes += [Dots(averages, "ink", "cross", 7)]
-    return Outcome(None, witness, shapes, f"The sample is not separable{reason}")
+    return Outcome(f"The sample is not separable{reason}", shapes, witness=witness)

@@ -3,18 +3,19 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import astuple, dataclass
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 
 import margin_lib as ml
 from margin_lib.inputs import Array
+from margin_lib.labs.fitting import ROUNDING
 from margin_lib.risk import Estimate, gaussian_risk
 from margin_lib.scene import Area, Axes, Dots, Handle, Lab, Line, Panel, Point, Scene, Shape, Text
 from margin_lib.scene import drawing as draw
 from margin_lib.solvers.results import HardMargin
 
 WINDOW = (-2.5, 2.5)
-SAME_ANGLE = 1e-9  # radians: far above rounding error, and far below what the grid allows
 DATA_SPACE = Axes(WINDOW, WINDOW, title="Data space: four unlabelled points", step=0.1)
 WEIGHT_SPACE = Axes(WINDOW, WINDOW, "w₁", "w₂", "Weight space: the labels that w gives")
 
@@ -33,7 +34,7 @@ def cells(X: Array) -> list[tuple[float, float]]:
         return []
     lines = np.sort((np.arctan2(X[:, 1], X[:, 0]) + np.pi / 2) % np.pi)
     edges = np.concatenate([lines, lines + np.pi, lines[:1] + 2 * np.pi])
-    return [(a, b) for a, b in zip(edges, edges[1:], strict=False) if b - a > SAME_ANGLE]
+    return [(a, b) for a, b in pairwise(edges) if b - a > ROUNDING]
 
 
 def _directions(angles: Array | float) -> Array:
@@ -52,13 +53,13 @@ def count_scene(state: FourPoints) -> Scene:
 
     ends = [draw.level_line(WEIGHT_SPACE, x) for x in X]
     cut = [
-        np.vstack([(0, 0), 20 * _directions(np.linspace(a, b, 5)), draw.GAP])
+        np.vstack([(0, 0), 20 * _directions(np.linspace(a, b, 5))])
         for a, b in cells(X[:3])
-        if (_directions(np.array([a, b])) @ X[3]).prod() < -1e-12
+        if (_directions(np.array([a, b])) @ X[3]).prod() < -ROUNDING
     ]
     weights: list[Shape] = [
-        Area(np.vstack([draw.GAP, *cut]), "accent", 0.12, "cut in two"),
-        Line(np.vstack([part for end in ends[:3] for part in (end, draw.GAP)]), width=1.2),
+        Area(draw.joined(cut), "accent", 0.12, "cut in two"),
+        Line(draw.joined(ends[:3]), width=1.2),
         Line(ends[3], "accent", 2, dashed=True, label="H₄"),
     ]
     for a, b in pieces:
@@ -133,14 +134,14 @@ def _noise_features(d: int, seed: int) -> Array:
 
 
 @dataclass(frozen=True, eq=False)
-class Result:
+class Fitted:
     fit: HardMargin
     distances: Array  # w.x_i / |w|, one a training point
     shift: float  # w.mu / |w|
     risk: float
 
 
-def fitted(d: int, signal: float, seed: int = SEED) -> Result | None:
+def fitted(d: int, signal: float, seed: int = SEED) -> Fitted | None:
     """The maximum-margin classifier of sample(d, signal), if it is separable."""
     first, y = sample(1, signal, seed)
     X = np.hstack([first, _noise_features(d, seed)])
@@ -150,10 +151,10 @@ def fitted(d: int, signal: float, seed: int = SEED) -> Result | None:
         return None
     mu = np.sqrt(signal) * np.eye(X.shape[1])[0]
     u = fit.w * fit.margin
-    return Result(fit, X @ u, float(mu @ u), gaussian_risk(u, mu, FLIP))
+    return Fitted(fit, X @ u, float(mu @ u), gaussian_risk(u, mu, FLIP))
 
 
-def _along_w(result: Result | None, title: str, *, fresh: bool, width: int, reach: int) -> Panel:
+def _along_w(result: Fitted | None, title: str, *, fresh: bool, width: int, reach: int) -> Panel:
     """The training points by their signed distance, one a row, above the density of new points."""
     rows = ((0.5, "sample"), (-0.25, "new")) if fresh else ()
     axes = Axes(
@@ -245,16 +246,17 @@ def regimes_scene(state: Population) -> Scene:
     elif result is not None and not low_risk:
         bayes_risk = gaussian_risk([1], [np.sqrt(state.signal)], FLIP)
         readout += f"\nThe Bayes risk is {bayes_risk:.3f}, and the goal is below {TARGET}."
+    success = (
+        "You added features that are pure noise, and the risk fell. They let w fit the "
+        "wrong labels while staying closer to the direction of μ. Now make d still larger."
+    )
     return Scene(
         [Panel(MAP, paths), _along_w(result, "The classifier", fresh=True, width=370, reach=reach)],
         "A map of populations by dimension and signal. The second panel shows each training "
         "point's signed distance from the boundary, above the densities for new points.",
         readout,
         goal=f"bring the risk below {TARGET} without making the signal any stronger.",
-        success="You added features that are pure noise, and the risk fell. They let w fit the "
-        "wrong labels while staying closer to the direction of μ. Now make d still larger."
-        if allowed and low_risk
-        else "",
+        success=success if allowed and low_risk else "",
     )
 
 

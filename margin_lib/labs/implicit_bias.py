@@ -53,8 +53,8 @@ def descend(Z: Array, start: ArrayLike, steps: int) -> Array:
     return np.array(path)
 
 
-def flow(Z: Array, w: ArrayLike, powers: ArrayLike, eta: float = ETA) -> Array:
-    """Gradient flow, dw/dt = eta sum_i a_i z_i, from w at t = 10^powers[0]. One row a power.
+def flow(Z: Array, w: ArrayLike, powers: ArrayLike) -> Array:
+    """Gradient flow, dw/dt = ETA sum_i a_i z_i, from w at t = 10^powers[0]. One row a power.
 
     It approximates gradient descent once the steps are small. In s = ln t the right-hand side
     gains a factor t. On a separable sample it then stays of order 1, so the classical
@@ -62,7 +62,7 @@ def flow(Z: Array, w: ArrayLike, powers: ArrayLike, eta: float = ETA) -> Array:
     """
 
     def rates(s: float, w: Array) -> Array:
-        return eta * np.exp(s - np.logaddexp(0, Z @ w))
+        return ETA * np.exp(s - np.logaddexp(0, Z @ w))
 
     s, *stops = np.log(10) * np.asarray(powers, dtype=float)
     if (np.diff([s, *stops]) < 0).any():
@@ -91,7 +91,7 @@ def three_starts() -> Scene:
     panels: list[Panel] = []
     for name, start in STARTS.items():
         w = descend(y[:, None] * X, start, 30)[-1]
-        title = f"{name}:  from ({start[0]:g}, {start[1]:g})".replace("-", "−")
+        title = f"{name}:  from {draw.exact_pair(start)}"
         axes = Axes(PLANE.xlim, PLANE.ylim, title=title, width=200)
         panels.append(Panel(axes, draw.classifier(axes, w) + draw.sample(X, y, size=5)))
     return Scene(
@@ -163,6 +163,10 @@ def clock_scene(state: Clock) -> Scene:
         status = f"The gap rises above {1 - TARGET:.0%} again later."
     else:
         status = f"The gap is still above {1 - TARGET:.0%}."
+    success = (
+        f"The gap passes {1 - TARGET:.0%} between {_ten_to(answer - 1)} and "
+        f"{_ten_to(answer)} steps. Now drag the start, and see whether that changes."
+    )
     return Scene(
         [Panel(PLANE, plane), Panel(CHART, chart)],
         "The boundary, with a disc that shows each point's share of the coefficients. A chart of "
@@ -171,10 +175,7 @@ def clock_scene(state: Clock) -> Scene:
         f"The support vectors have {shares[best.support].sum():.0%} of the sum of the aᵢ.\n"
         f"Relative gap {100 * (1 - fractions[now]):.4g}%. {status}",
         goal=f"find the first t on the slider from which the gap stays below {1 - TARGET:.0%}.",
-        success=f"The gap passes {1 - TARGET:.0%} between {_ten_to(answer - 1)} and "
-        f"{_ten_to(answer)} steps. Now drag the start, and see whether that changes."
-        if state.power == answer
-        else "",
+        success=success if state.power == answer else "",
     )
 
 

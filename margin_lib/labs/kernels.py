@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from math import inf
+from math import inf, isinf
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from contourpy import contour_generator
 
 import margin_lib as ml
 from margin_lib.inputs import Array
-from margin_lib.labs.fitting import ONE_CLASS
+from margin_lib.labs.fitting import ONE_CLASS, ROUNDING, zero_weights
 from margin_lib.scene import (
     Area,
     Axes,
@@ -48,7 +48,6 @@ KERNELS: dict[str, Callable[[Array, Array], Array]] = {
 WIDTHS = (0.2, 0.3, 0.5, 0.7, 1.0, 1.5, 2.0, 3.0, 5.0, 10.0, 20.0)
 PENALTIES = (0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 1000.0, inf)
 PLANE = Axes((-3.3, 3.3), (-2.2, 2.2), width=465, step=0.1)
-SAME_PLACE = 1e-9  # far above rounding error, and far below the step of the grid
 OPENING = {"Curve 1": 0.1, "Curve 2": 0.5, "Curve 3": 5.0}
 
 
@@ -66,19 +65,23 @@ def forty_points() -> tuple[Array, Array]:
 
 
 @dataclass(frozen=True, eq=False)
-class Machine:
+class Setting:
     X: Array
     y: Array
     kernel: str = "Gaussian"
     sigma: float = 1.0
-    C: float = inf  # the hard margin
+    C: float = inf
+
+    @property
+    def hard(self) -> bool:
+        return isinf(self.C)
 
     def against_sample(self, points: Array) -> Array:
         """k(x, x_i), with a row for each x in `points`."""
         return KERNELS[self.kernel](points / self.sigma, self.X / self.sigma)
 
     def fit(self) -> KernelMargin:
-        C = None if inf == self.C else self.C
+        C = None if self.hard else self.C
         return ml.kernel_margin(self.against_sample(self.X), self.y, intercept=True, C=C)
 
     def scores(self, fit: KernelMargin, points: Array) -> Array:
@@ -87,27 +90,24 @@ class Machine:
         return support.against_sample(points) @ (fit.alpha[used] * support.y) + fit.b
 
 
-def curves(axes: Axes, machine: Machine, fit: KernelMargin) -> tuple[list[Shape], Array]:
+def curves(axes: Axes, setting: Setting, fit: KernelMargin) -> tuple[list[Shape], Array]:
     """The two sides, the band |f| <= 1 and the boundary as shapes, and the boundary's points."""
-    step = min(0.05, machine.sigma / 4)
+    step = min(0.05, setting.sigma / 4)
     across, up = (np.arange(a - step / 2, b + step, step) for a, b in (axes.xlim, axes.ylim))
     grid = np.stack(np.meshgrid(across, up), axis=-1)
-    f = machine.scores(fit, grid.reshape(-1, 2)).reshape(grid.shape[:2])
+    f = setting.scores(fit, grid.reshape(-1, 2)).reshape(grid.shape[:2])
     contours: Any = contour_generator(across, up, f, line_type="Separate", fill_type="OuterOffset")
-
-    def joined(runs: list[Array]) -> Array:
-        return np.vstack([draw.GAP, *(part for run in runs for part in (run, draw.GAP))])
 
     def between(low: float, high: float) -> Array:
         polygons = zip(*contours.filled(low, high), strict=True)
-        return joined([ring for points, at in polygons for ring in np.split(points, at[1:-1])])
+        return draw.joined(part for points, at in polygons for part in np.split(points, at[1:-1]))
 
-    boundary = joined(contours.lines(0))
+    boundary = draw.joined(contours.lines(0))
     return [
         Area(between(0, inf), "positive", 0.07),
         Area(between(-inf, 0), "negative", 0.07),
         Area(between(-1, 1), "muted", 0.14),
-        Line(joined(contours.lines(-1) + contours.lines(1)), "muted", 1.2, dashed=True),
+        Line(draw.joined(contours.lines(-1) + contours.lines(1)), "muted", 1.2, dashed=True),
         Line(boundary),
     ], boundary
 
@@ -124,8 +124,8 @@ def _distance(X: Array, curve: Array) -> float:
 
 def room_in_the_plane(X: Array, y: Array, sigma: float) -> float:
     """How near the Gaussian hard margin's boundary comes to a point, read off the picture."""
-    machine = Machine(X, y, sigma=sigma)
-    return _distance(X, curves(PLANE, machine, machine.fit())[1])
+    setting = Setting(X, y, sigma=sigma)
+    return _distance(X, curves(PLANE, setting, setting.fit())[1])
 
 
 def three_widths() -> Scene:
@@ -133,8 +133,8 @@ def three_widths() -> Scene:
     panels: list[Panel] = []
     for name, sigma in OPENING.items():
         axes = Axes((-2.3, 2.3), (-2.3, 2.3), title=name, width=200)
-        machine = Machine(X, y, sigma=sigma)
-        shapes, _ = curves(axes, machine, machine.fit())
+        setting = Setting(X, y, sigma=sigma)
+        shapes, _ = curves(axes, setting, setting.fit())
         panels.append(Panel(axes, shapes + draw.sample(X, y, size=3.5)))
     return Scene(
         panels,
@@ -176,82 +176,81 @@ def _no_boundary(heading: str) -> list[Shape]:
     ]
 
 
-def _outcome(machine: Machine, clash: bool) -> tuple[list[Shape], Array, str]:
+def _outcome(setting: Setting, contradictory: bool) -> tuple[list[Shape], Array, str]:
     """What goes under the points, the support vectors, and the readout."""
-    X, y, nothing = machine.X, machine.y, np.empty((0, 2))
+    X, y, nothing = setting.X, setting.y, np.empty((0, 2))
     if len(set(y)) == 1:
         return [], nothing, ONE_CLASS
-    if clash and inf == machine.C:
+    if contradictory and setting.hard:
         reason = "Not separable: two points in the same place have opposite labels."
         return _no_boundary("not separable"), nothing, reason
     try:
-        fit = machine.fit()
+        fit = setting.fit()
     except (ml.NotSeparable, ml.Uncertified) as error:
-        if machine.kernel == "Gaussian" and inf == machine.C:
+        if setting.kernel == "Gaussian" and setting.hard:
             reason = "A separator exists, but its margin is too small to compute."
         elif isinstance(error, ml.NotSeparable):
-            curve = "line" if machine.kernel == "linear" else "curve of degree 2"
+            curve = "line" if setting.kernel == "linear" else "curve of degree 2"
             reason = f"Not separable: no {curve} has the classes on opposite sides."
             return _no_boundary("not separable"), nothing, reason
         else:
             reason = "Rounding error is too large to settle this arrangement."
         readout = f"More than 16 digits are needed. {reason}\nChange the width, or lower C."
         return _no_boundary("too few digits to draw the boundary"), nothing, readout
-    if inf == fit.margin:
-        readout = f"w = 0, so there is no boundary: every point scores {draw.number(fit.b)}."
-        return [], X[fit.support], readout
+    if isinf(fit.margin):
+        return [], X[fit.support], zero_weights(fit.b)
 
-    shapes, boundary = curves(PLANE, machine, fit)
-    errors = np.count_nonzero(y * machine.scores(fit, X) <= 0)
-    room = _distance(X, boundary)
-    name = "margin" if inf == machine.C else "half-width"
+    shapes, boundary = curves(PLANE, setting, fit)
+    errors = np.count_nonzero(y * setting.scores(fit, X) <= 0)
+    distance = _distance(X, boundary)
+    name = "margin" if setting.hard else "half-width"
     readout = (
         f"In feature space: {name} {fit.margin:.3g}, with {errors} of {len(y)} points in error"
     )
-    if room < inf:
-        readout += f"\nIn input space: the boundary is about {room:.2f} from the nearest point"
+    if distance < inf:
+        readout += f"\nIn input space: the boundary is about {distance:.2f} from the nearest point"
     else:
         readout += "\nIn input space: the whole picture is given one label"
     return shapes, X[fit.support], readout
 
 
-def kernel_scene(state: Machine) -> Scene:
+def kernel_scene(state: Setting) -> Scene:
     X, y = state.X, state.y
-    clash = bool((squared_distances(X[y > 0], X[y < 0]) < SAME_PLACE**2).any())
-    shapes, support, readout = _outcome(state, clash)
-    goal_settings = state.kernel == "Gaussian" and inf == state.C
+    contradictory = bool((squared_distances(X[y > 0], X[y < 0]) < ROUNDING**2).any())
+    shapes, support, readout = _outcome(state, contradictory)
+    goal_settings = state.kernel == "Gaussian" and state.hard
     if not goal_settings:
         readout += "\nFor the goal, choose the Gaussian kernel and set C to hard."
     points = draw.draggable_sample(X, y, size=6 if len(y) <= 60 else 4)
+    success = (
+        "No function has two signs at one point. This is the only way to meet the goal: "
+        "move either point by any distance, and a separator exists again."
+    )
     return Scene(
-        [Panel(PLANE, [*shapes, draw.rings(support, label="support vector"), *points])],
+        [Panel(PLANE, [*shapes, draw.circled(support, label="support vector"), *points])],
         "Points of two classes, with the curved boundary and band of a kernel classifier.",
         readout,
         goal="make a sample that the Gaussian kernel, with a hard margin, cannot separate.",
-        success="No function has two signs at one point. This is the only way to meet the goal: "
-        "move either point by any distance, and a separator exists again."
-        if clash and goal_settings
-        else "",
+        success=success if contradictory and goal_settings else "",
     )
 
 
-def shuffle(state: Machine) -> Machine:
+def shuffle(state: Setting) -> Setting:
     """The labels in another order. It depends on the present order, so a lab can be replayed."""
-    return replace(
-        state, y=np.random.default_rng([1, *(state.y > 0).tolist()]).permutation(state.y)
-    )
+    rng = np.random.default_rng([1, *(state.y > 0).tolist()])
+    return replace(state, y=rng.permutation(state.y))
 
 
-def curved_boundary() -> Lab[Machine]:
+def curved_boundary() -> Lab[Setting]:
     disc = [(0, 0.1), (0.7, 0.2), (0.3, 0.8), (-0.4, 0.6), (-0.8, 0), (-0.3, -0.6), (0.4, -0.5)]
     disc += [(1.1, -0.4), (-1.1, 0.6)]
     ring = [(2.0, 0.5), (1.3, 1.4), (0.1, 1.8), (-1.2, 1.6), (-2.2, 0.9), (-1.9, -0.3)]
     ring += [(-1.2, -1.3), (0, -1.7), (1.3, -1.5), (2.3, -0.6), (2.7, 1.3), (-2.6, -1.2)]
-    start = Machine(np.array(disc + ring, dtype=float), np.repeat([1.0, -1.0], [9, 12]))
+    start = Setting(np.array(disc + ring, dtype=float), np.repeat([1.0, -1.0], [9, 12]))
     controls: list[Control] = [
         Choice("kernel", "kernel", {name: name for name in KERNELS}),
         Slider("sigma", "width σ", WIDTHS),
-        Slider("C", "C", PENALTIES, lambda C: "hard" if inf == C else f"{C:g}"),
+        Slider("C", "C", PENALTIES, lambda C: "hard" if isinf(C) else f"{C:g}"),
     ]
     return Lab(kernel_scene, start, [*controls, Button("Shuffle labels", shuffle)], editable=True)
 

@@ -80,10 +80,10 @@ class Rings:
         return cap_share(ratio, self.d - 1).mean(axis=1)
 
 
-def twins(seed: int = 0) -> dict[str, tuple[Array, Array, Rings]]:
+def twins() -> dict[str, tuple[Array, Array, Rings]]:
     """The opening puzzle: a sample of pure signal, and one of pure noise enlarged to its margin."""
     signal, noise = Rings(1000, [0.9]), Rings(1000, [0.0])
-    A, B = (population.draw(200, np.random.default_rng(seed)) for population in (signal, noise))
+    A, B = (population.draw(200, np.random.default_rng(0)) for population in (signal, noise))
     scale = ml.hard_margin(*A, intercept=False).margin / ml.hard_margin(*B, intercept=False).margin
     return {"A": (*A, signal), "B": (scale * B[0], B[1], noise)}
 
@@ -93,14 +93,8 @@ def twins_picture() -> Scene:
     for name, (X, y, _) in twins().items():
         fit = ml.hard_margin(X, y, intercept=False)
         title = f"Sample {name}: margin {fit.margin:.2f}"
-        axes = Axes(
-            (-1.6, 1.6),
-            (-8, 208),
-            "signed distance from the boundary",
-            "row of X",
-            title,
-            height=210,
-        )
+        xlabel = "signed distance from the boundary"
+        axes = Axes((-1.6, 1.6), (-8, 208), xlabel, "row of X", title, height=210)
         points = np.column_stack([X @ fit.w * fit.margin, np.arange(len(y))])
         band = draw.classifier(axes, (1, 0), margin=fit.margin)
         panels.append(Panel(axes, band + draw.sample(points, y, size=2.5)))
@@ -154,13 +148,13 @@ SETTLED = 1e-10  # a change in a multiplier too small to affect any count or pic
 
 
 @cache
-def many_samples(seed: int = 0) -> tuple[Array, Array]:
+def many_samples() -> tuple[Array, Array]:
     """The widest margin, and the exact risk of its classifier, for 1,000 samples of 10 points.
 
     Calling the solver 1,000 times would take seconds. So all the duals are solved together, by
     maximising g over one multiplier at a time. That is quick for nearly orthogonal unit vectors.
     """
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng(0)
     Z = np.array([y[:, None] * X for X, y in (SMALL_SAMPLES.draw(10, rng) for _ in range(1000))])
     gram, alpha, before = Z @ Z.transpose(0, 2, 1), np.zeros((1000, 10)), np.ones((1000, 10))
     while np.abs(alpha - before).max() > SETTLED:
@@ -185,7 +179,7 @@ CLOUD = Axes(
     height=290,
     step=0.0025,
 )
-RAIL = 0.015  # the height at which the levels' handles slide
+HANDLE_HEIGHT = 0.015
 ENOUGH = 125  # of the 150 failures that three bounds could have between them
 
 
@@ -205,38 +199,40 @@ def levels_scene(state: Levels) -> Scene:
     margins, risks = many_samples()
     dots, right, top = np.column_stack([margins, risks]), CLOUD.xlim[1], CLOUD.ylim[1]
     shapes: list[Shape] = []
-    broken = {}
+    fails = {}
     for j, rho in enumerate(state.rho):
         name, bound = draw.indexed("ρ", j), tightest(rho, state.allowed)
-        broken[name] = (margins >= rho) & (risks > bound)
+        fails[name] = (margins >= rho) & (risks > bound)
         corner = [(rho, top), (rho, bound), (right, bound)]
         shapes += [
             Area([*corner, (right, top)], "accent", 0.08, "where a bound fails"),
             Line(corner, "accent", 1.5),
-            Line([(rho, RAIL), (rho, bound)], "accent", 1, dashed=True),
-            Handle(f"level-{j}", (rho, RAIL), description=f"level {j + 1}", moves="x"),
-            Text((rho, RAIL), name, "accent"),
+            Line([(rho, HANDLE_HEIGHT), (rho, bound)], "accent", 1, dashed=True),
+            Handle(f"level-{j}", (rho, HANDLE_HEIGHT), description=f"level {j + 1}", moves="x"),
+            Text((rho, HANDLE_HEIGHT), name, "accent"),
         ]
-    some = np.any(list(broken.values()), axis=0)
+    failures = np.sum(list(fails.values()), axis=0)
+    some = failures > 0
     shapes += [
         Dots(dots[~some], "muted", size=1.7, opacity=0.55, label="all three hold"),
         Dots(dots[some], "ink", "square", 2.3, label="at least one fails"),
     ]
-    counts = ",  ".join(f"{name} fails on {each.sum()}" for name, each in broken.items())
+    counts = ",  ".join(f"{name} fails on {each.sum()}" for name, each in fails.items())
+    success = (
+        "Each bound still holds for 95% of samples. But they fail on different samples, "
+        "so their failures add up. Now choose “5% shared”. It gives each level a third of "
+        "the 5%, so by the union bound the total is at most 5%."
+    )
     return Scene(
         [Panel(CLOUD, shapes)],
         "Exact risk against margin for 1,000 samples. Each level has a shaded corner. It contains "
         "the samples with a margin of at least that level and a risk above that level's bound.",
         f"level fixed in advance:  {counts} of the 1,000 samples\n"
-        f"samples in more than one corner:  {np.sum(np.sum(list(broken.values()), axis=0) > 1)}\n"
+        f"samples in more than one corner:  {np.sum(failures > 1)}\n"
         f"best of the three, chosen after seeing the margin:  fails on {some.sum()}",
         goal=f"at 5% each, move the levels until the best of the three fails on {ENOUGH} samples "
         "or more.",
-        success="Each bound still holds for 95% of samples. But they fail on different samples, "
-        "so their failures add up. Now choose “5% shared”. It gives each level a third of "
-        "the 5%, so by the union bound the total is at most 5%."
-        if some.sum() >= ENOUGH
-        else "",
+        success=success if some.sum() >= ENOUGH else "",
     )
 
 
@@ -246,12 +242,8 @@ def move_level(state: Levels, handle: str, to: Point) -> Levels:
 
 
 def three_promises() -> Lab[Levels]:
-    return Lab(
-        levels_scene,
-        Levels(),
-        [Choice("allowed", "failures", {"5% each": 50, "5% shared": 50 // 3})],
-        move=move_level,
-    )
+    sharing = Choice("allowed", "failures", {"5% each": 50, "5% shared": 50 // 3})
+    return Lab(levels_scene, Levels(), [sharing], move=move_level)
 
 
 SIZES = np.array([round(float(f"{10 ** (k / 10):.2g}")) for k in range(10, 61)])
@@ -360,6 +352,10 @@ def setting_scene(state: Setting) -> Scene:
         Dots([(here, chosen[i])], "accent", "triangle", 5),
         Dots([(here, risks[i])]),
     ]
+    success = (
+        "This margin is narrower than the first one, but its bound is much lower, because "
+        "it is many times R/√n. Now change d: at this n the bounds stay the same."
+    )
     return Scene(
         [Panel(MARGIN_AXES, left), Panel(RISK_AXES, right)],
         "As the sample grows, its margin falls to γ and then stays there. "
@@ -369,10 +365,7 @@ def setting_scene(state: Setting) -> Scene:
         f"exact risk {risks[i]:.3f},  Theorem 8.3 gives {fixed[i]:.3f},  "
         f"Theorem 8.4 gives {chosen[i]:.3f}",
         goal="drag (n, γ) until Theorem 8.4 gives less than 0.25 for a margin under 0.05.",
-        success="This margin is narrower than the first one, but its bound is much lower, because "
-        "it is many times R/√n. Now change d: at this n the bounds stay the same."
-        if chosen[i] < 0.25 and margins[i] < 0.05
-        else "",
+        success=success if chosen[i] < 0.25 and margins[i] < 0.05 else "",
     )
 
 

@@ -6,7 +6,6 @@ from functools import partial
 import numpy as np
 
 from margin_lib import datasets, geometry
-from margin_lib.inputs import Array
 from margin_lib.labs.weight_space import (
     DATA_SPACE,
     WEIGHT_SPACE,
@@ -40,9 +39,7 @@ AWAY = 1  # and how far x₃ must stay from the positive points
 
 def three_classifiers() -> Scene:
     X, y, classifiers = ten_points()
-    titled = {
-        f"{name}:  w = ({w[0]:g}, {w[1]:g})".replace("-", "−"): w for name, w in classifiers.items()
-    }
+    titled = {f"{name}:  w = {draw.exact_pair(w)}": w for name, w in classifiers.items()}
     return Scene(
         classifier_panels(X, y, titled),
         "Ten labelled points, and three lines through the origin that separate them. "
@@ -83,11 +80,6 @@ class Weights:
     w: Point = (1.2, 0.4)
 
 
-def _exactly(values: Array) -> str:
-    """Halving w adds digits. Rounding them away would spoil the sums that the readout shows."""
-    return f"({', '.join(f'{value:z.8g}' for value in values.round(12))})".replace("-", "−")
-
-
 def weights_scene(state: Weights) -> Scene:
     X, y = datasets.three_points()
     w = np.array(state.w)
@@ -102,8 +94,8 @@ def weights_scene(state: Weights) -> Scene:
         data += [Line(draw.segments(X, draw.feet(X, w)), "ink", 1)]
         lowest = point_names(np.flatnonzero(np.isclose(geometric, margin)).tolist())
         errors = f", with {wrong.sum()} of 3 points in error" if wrong.any() else ""
-        lines = [
-            f"w = {_exactly(w)} has functional margins {_exactly(functional)}",
+        lines = [  # Halving w adds digits. Rounding them away would spoil these sums.
+            f"w = {draw.exact_pair(w)} has functional margins {draw.exact_pair(functional)}",
             f"‖w‖ = {np.hypot(*w):.4g}, so the geometric margins are {draw.pair(geometric, 3)}",
             f"sample margin {draw.number(margin)}, at {lowest}{errors}",
         ]
@@ -114,16 +106,17 @@ def weights_scene(state: Weights) -> Scene:
     data += [Arrow((0, 0), w), draw.crosses(X[wrong], "error"), *draw.sample(X, y), *draw.names(X)]
     ray = Line([(0, 0), 100 * w], "accent", 1.2, dashed=True, label="the same classifier as w")
     weights = [*constraints(X, y, 0, "no errors"), ray]
+    success = (
+        "x₁ and x₂ are now at almost the same distance from the boundary. Turning w "
+        "moves the boundary away from one of them, and towards the other."
+    )
     return Scene(
         [Panel(DATA_SPACE, data + handle), Panel(WEIGHT_SPACE, weights + handle)],
         "In data space, three points and the boundary at right angles to w. "
         "In weight space, w as a point in the quadrant of vectors that separate them.",
         "\n".join(lines),
         goal=f"drag w until the sample margin is above {TARGET:.2f}.",
-        success="x₁ and x₂ are now at almost the same distance from the boundary. Turning w "
-        "moves the boundary away from one of them, and towards the other."
-        if round(margin, 3) > TARGET
-        else "",
+        success=success if round(margin, 3) > TARGET else "",
     )
 
 
@@ -174,6 +167,10 @@ def cone_scene(state: ThirdPoint) -> Scene:
         missing = f"The cone is {degrees:.1f}° wide, but x₃ is too near to a positive point."
     else:
         missing = ""
+    success = (
+        "Seen from the origin, x₃ is in almost the same direction as a positive point. "
+        "The boundary must pass between these two directions."
+    )
     return Scene(
         [Panel(DATA_SPACE, data), Panel(WEIGHT_SPACE, weights)],
         "In data space, three points, of which the negative one can move. "
@@ -182,10 +179,7 @@ def cone_scene(state: ThirdPoint) -> Scene:
         + (missing or f"The cone is {degrees:.1f}° wide."),
         goal=f"make the cone less than {NARROW}° wide, but not empty, with x₃ at least {AWAY} "
         "from both positive points.",
-        success=""
-        if missing
-        else "Seen from the origin, x₃ is in almost the same direction as a positive point. "
-        "The boundary must pass between these two directions.",
+        success="" if missing else success,
     )
 
 

@@ -86,6 +86,7 @@ def shrink_scene(state: Weights) -> Scene:
     else:
         verdict = "feasible"
     strip = f",  so the strip reaches 1/‖w‖ = {1 / length:.3f} to each side" if length else ""
+    success = "As w became shorter the strip became wider, until it reached the points."
     return Scene(
         [Panel(DATA_SPACE, data), Panel(WEIGHT_SPACE, weights)],
         "In data space, two positive points and the strip between the scores −1 and +1. "
@@ -93,9 +94,7 @@ def shrink_scene(state: Weights) -> Scene:
         f"w = {draw.pair(w)} has functional margins {draw.pair(margins)}: {verdict}\n"
         f"‖w‖ = {length:.3f}{strip}",
         goal=f"find a feasible w with ‖w‖ below {SHORT_ENOUGH}.",
-        success="As w became shorter the strip became wider, until it reached the points."
-        if not violated.any() and length < SHORT_ENOUGH
-        else "",
+        success=success if not violated.any() and length < SHORT_ENOUGH else "",
     )
 
 
@@ -108,7 +107,7 @@ def touch_scene(state: Sample) -> Scene:
     outcome = fit_and_draw(DATA_SPACE, X, y, intercept=False)
     fit, readout = outcome.fit, outcome.readout
     active = fit.on_margin.tolist() if fit else []
-    data = [*outcome.shapes, draw.rings(X[active], label="active constraint")]
+    data = [*outcome.shapes, draw.circled(X[active], label="active constraint")]
     weights: list[Shape] = constraints(X, y, 1, "feasible set")
     weights += [
         Line(draw.ball((0, 0), 1 / fit.margin) if fit else [], "accent", 1.5, label="radius ‖w*‖")
@@ -123,6 +122,10 @@ def touch_scene(state: Sample) -> Scene:
         )
     elif outcome.witness is not None:
         readout += "\nThe feasible set is empty."
+    success = (
+        "With one active constraint, w* is the point of that line nearest to the origin. "
+        "So w* is parallel to z₃, and the margin is ‖x₃‖."
+    )
     return Scene(
         [
             Panel(DATA_SPACE, [*data, *draw.names(X), *draw.draggable_sample(X, y)]),
@@ -132,10 +135,7 @@ def touch_scene(state: Sample) -> Scene:
         "In weight space, their constraints, and the circle that just touches the feasible set.",
         readout,
         goal="drag the points until the constraint of x₃ is the only active one.",
-        success="With one active constraint, w* is the point of that line nearest to the origin. "
-        "So w* is parallel to z₃, and the margin is ‖x₃‖."
-        if active == [2]
-        else "",
+        success=success if active == [2] else "",
     )
 
 

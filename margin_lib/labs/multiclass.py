@@ -6,6 +6,7 @@ from itertools import combinations
 import numpy as np
 
 from margin_lib.inputs import Array
+from margin_lib.labs.fitting import DECIMALS
 from margin_lib.scene import (
     Area,
     Arrow,
@@ -33,7 +34,6 @@ WINDOW = (-3, 3)
 WEIGHTS = Axes(WINDOW, WINDOW, "first weight", "second weight", "The weight vectors", 300, step=0.1)
 INPUTS = Axes(WINDOW, WINDOW, title="The predicted classes", width=300, step=0.1)
 ROW = Axes((-3.2, 3.2), (-2, 2), title="Three classes", width=270)
-DIGITS = 9  # rounding to this many decimals makes equal scores equal, so that a tie is an error
 FARTHER = 2  # the goal: the runner-up's line is this many times as far as the other line
 
 
@@ -155,7 +155,7 @@ def _inputs_panel(W: Array, x: Array, radius: float) -> Panel:
 def rivals_scene(state: Rivals) -> Scene:
     W, x = state.W, np.array(state.x)
     differences = W[0] - W[1:]
-    gaps = np.round(differences @ x, DIGITS)
+    gaps = np.round(differences @ x, DECIMALS)
     lines = [f"The scores of x are {draw.pair(W @ x)}."]
     radius, met = 0.0, False
     if gaps.min() <= 0:
@@ -179,6 +179,10 @@ def rivals_scene(state: Rivals) -> Scene:
                 f"The runner-up is class {runner_up + 1}. Its line is about {ratio:.1f} times as "
                 "far as the other."
             ]
+    success = (
+        "The class with the lowest score is now the easiest to reach. A gap between "
+        "scores is a distance only after we divide it by ‖w₀ − wⱼ‖."
+    )
     return Scene(
         [_weights_panel(W), _inputs_panel(W, x, radius)],
         "Three weight vectors, and the region in which each has the highest score. The circle "
@@ -186,10 +190,7 @@ def rivals_scene(state: Rivals) -> Scene:
         "\n".join(lines),
         goal="keep x in class 0, and put the runner-up's line at least twice as far from x as "
         "the other line.",
-        success="The class with the lowest score is now the easiest to reach. A gap between "
-        "scores is a distance only after we divide it by ‖w₀ − wⱼ‖."
-        if met
-        else "",
+        success=success if met else "",
     )
 
 

@@ -161,16 +161,17 @@ def training_scene(state: Training) -> Scene:
         f"Step {steps}: errors {errors.sum()}, ‖θ‖ = {norm(theta):.1f}, normalised margin "
         f"{draw.number(margin)}.\n{'' if met else _advice(state, errors.sum(), margin)}"
     )
+    success = (
+        "The same neurons are now active at both points of a class, so the same outputs "
+        "need a smaller norm."
+    )
     return Scene(
         [Panel(INPUTS, inputs), Panel(NEURONS, _neurons(theta))],
         "Four points, with a cross on each error, and the network's predictions. Each neuron is "
         "drawn at its input weights, scaled to the longest, with the sign of its output weight.",
         readout.strip(),
         goal=f"arrange the points so that training reaches a normalised margin of {GOAL:g}.",
-        success="The same neurons are now active at both points of a class, so the same outputs "
-        "need a smaller norm."
-        if met
-        else "",
+        success=success if met else "",
     )
 
 

@@ -7,7 +7,7 @@ from numpy.linalg import norm
 
 import margin_lib as ml
 from margin_lib.inputs import Array
-from margin_lib.labs.fitting import Sample, fit_and_draw
+from margin_lib.labs.fitting import DECIMALS, Sample, fit_and_draw
 from margin_lib.online import TIE, PerceptronRun
 from margin_lib.scene import (
     Area,
@@ -27,7 +27,7 @@ from margin_lib.scene import drawing as draw
 
 SHOWN = 40  # updates that the first lab can step through
 SLOW = 20  # and the number that meets its goal
-PATIENCE = 300  # updates that the second lab waits for
+MOST_UPDATES = 300  # updates that the second lab waits for
 WIDE = 1  # the maximum margin that its goal must keep
 PERCENT = 10  # and the perceptron's share of that margin which meets it
 
@@ -61,12 +61,12 @@ def three_gaps(*, lines: bool = False) -> Scene:
             run = ml.perceptron(X, y, intercept=True)
             shapes = draw.classifier(axes, run.w, run.b) + shapes
         panels.append(Panel(axes, shapes))
+    if lines:
+        return Scene(panels, "The line on which the perceptron stops in each sample.")
     return Scene(
         panels,
-        "The line on which the perceptron stops in each sample."
-        if lines
-        else "Three samples on the same axes. A and B surround the origin, and C lies to one "
-        "side of it.",
+        "Three samples on the same axes. "
+        "A and B surround the origin, and C lies to one side of it.",
     )
 
 
@@ -120,7 +120,7 @@ def stepping_scene(state: Stepping) -> Scene:
     w, R = history[t], norm(X, axis=1).max()
     wrong = y * (X @ w) <= TIE * (abs(X) @ abs(X[run.rows[:t]]).sum(axis=0))
 
-    shapes = [*draw.classifier(PLANE, w.round(9)), Arrow((0, 0), w), Text(w, "w", "accent")]
+    shapes = [*draw.classifier(PLANE, w.round(DECIMALS)), Arrow((0, 0), w), Text(w, "w", "accent")]
     following = run.rows[t : t + 1]
     now = f"t = {t}:  w = {draw.pair(w, 1)}. "
     for i in following:
@@ -134,29 +134,26 @@ def stepping_scene(state: Stepping) -> Scene:
         now += "No error is left."
     elif t == SHOWN:
         now += f" The lab shows only {SHOWN} steps."
-    shapes += [draw.crosses(X[wrong], "error"), draw.rings(X[following], label="next update")]
+    shapes += [draw.crosses(X[wrong], "error"), draw.circled(X[following], label="next update")]
 
     fit = fit_and_draw(PLANE, X, y, intercept=False).fit
+    chart = _length_bounds(norm(history, axis=1), t, R, fit.margin if fit else None)
+    whole_run = "The sample is not separable through the origin, so the run never ends."
+    success = ""
+    if fit:
+        whole_run = _length_of_run(run, R, fit.margin)
+        if run.updates >= SLOW:
+            success = (
+                f"R/γ* is now {R / fit.margin:.1f}. The lower bound rises slowly and meets the "
+                "upper bound late, so a long run is possible."
+            )
     return Scene(
-        [
-            Panel(PLANE, shapes + draw.draggable_sample(X, y)),
-            Panel(
-                LENGTHS, _length_bounds(norm(history, axis=1), t, R, fit.margin if fit else None)
-            ),
-        ],
+        [Panel(PLANE, shapes + draw.draggable_sample(X, y)), Panel(LENGTHS, chart)],
         "A sample and the perceptron's boundary through the origin. The chart shows the length of "
         "w after each update, between its lower bound (a line) and its upper bound (a curve).",
-        f"{now}\n"
-        + (
-            _length_of_run(run, R, fit.margin)
-            if fit
-            else "The sample is not separable through the origin, so the run never ends."
-        ),
+        f"{now}\n{whole_run}",
         goal=f"keep the sample separable, but make the run take at least {SLOW} updates.",
-        success=f"R/γ* is now {R / fit.margin:.1f}. The lower bound rises slowly and meets the "
-        "upper bound late, so a long run is possible."
-        if fit and run.updates >= SLOW
-        else "",
+        success=success,
     )
 
 
@@ -213,9 +210,9 @@ def stopping_scene(state: Sample) -> Scene:
     band, used, readout, met = np.empty((0, 2)), X[:0], widest.readout, False
     if fit := widest.fit:
         band = draw.region(WIDE_PLANE, [fit.w, -fit.w], [-1 - fit.b, fit.b - 1])
-        run = ml.perceptron(X, y, intercept=True, max_updates=PATIENCE)
+        run = ml.perceptron(X, y, intercept=True, max_updates=MOST_UPDATES)
         used = X[np.unique(run.rows)]
-        readout = f"The sample is separable, but the perceptron needs over {PATIENCE} updates."
+        readout = f"The sample is separable, but the perceptron needs over {MOST_UPDATES} updates."
         if run.converged:
             shapes = draw.classifier(WIDE_PLANE, run.w, run.b)
             margins, met = _compare_margins(ml.sample_margin(X, y, run.w, run.b), fit.margin)
@@ -228,18 +225,19 @@ def stopping_scene(state: Sample) -> Scene:
     shapes += [
         Line([], label="perceptron"),
         Area(band, "good", 0.16, "widest band"),
-        draw.rings(used, label="caused an update"),
+        draw.circled(used, label="caused an update"),
     ]
+    success = (
+        "A correct point causes no update, however close it is to the line. So the "
+        "perceptron never moves the line away from it."
+    )
     return Scene(
         [Panel(WIDE_PLANE, shapes + draw.draggable_sample(X, y))],
         "A sample, the line on which the perceptron stops, and the band of the maximum margin.",
         readout,
         goal=f"keep the maximum margin at {WIDE} or more, and bring the perceptron's margin down "
         f"to {PERCENT}% of it or less.",
-        success="A correct point causes no update, however close it is to the line. So the "
-        "perceptron never moves the line away from it."
-        if met
-        else "",
+        success=success if met else "",
     )
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import margin_lib as ml
 from margin_lib import datasets
 from margin_lib.inputs import Array
+from margin_lib.labs.fitting import DECIMALS
 from margin_lib.scene import (
     Area,
     Arrow,
@@ -77,7 +78,7 @@ class Perturbation:
 
 
 def _score(state: Perturbation) -> float:
-    return round(W @ state.end, 9)  # exact on the grid of hundredths
+    return round(W @ state.end, DECIMALS)
 
 
 def _small_enough(state: Perturbation) -> bool:
@@ -104,12 +105,7 @@ def perturbation_scene(state: Perturbation) -> Scene:
         Line(outline, "accent", 1.5),
         Arrow(X, state.end),
         *draw.sample([X], [1]),
-        Dots(
-            [X + _smallest(p) for p in sorted(found)],
-            "good",
-            size=5,
-            label="exact minimum",
-        ),
+        Dots([X + _smallest(p) for p in sorted(found)], "good", size=5, label="exact minimum"),
         Text(X, "x"),
         Text(state.end, "x + δ", "accent", side=(delta[0], delta[1]) if size else (-1, -1)),
         *(Text(X + _smallest(p), NORMS[p], "good", side=(1, 0)) for p in sorted(found)),
@@ -122,18 +118,16 @@ def perturbation_scene(state: Perturbation) -> Scene:
         f"{name} {np.linalg.norm(_smallest(p), p):.3f}" if p in found else f"{name} not yet"
         for p, name in NORMS.items()
     )
+    success = "The green dots are the exact answers. Each norm has its own direction."
     return Scene(
         [Panel(PLANE, shapes)],
         "The point x, the boundary of w = (3, 4), and a perturbation δ with the ball "
         "of that radius.",
         f"δ = {draw.pair(delta)} has {NORMS[state.p]} norm {size:.3f}.  "
         f"The score is {draw.number(score, 2)}: {verdict}.\n"
-        "Exact minimum, shown when you are close:  "
-        f"{',  '.join(progress)}",
+        f"Exact minimum, shown when you are close:  {',  '.join(progress)}",
         goal="in each of the three norms, find the smallest δ that causes an error (to within 3%).",
-        success="The green dots are the exact answers. Each norm has its own direction."
-        if len(found) == len(NORMS)
-        else "",
+        success=success if len(found) == len(NORMS) else "",
     )
 
 

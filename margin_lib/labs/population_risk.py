@@ -8,6 +8,7 @@ import numpy as np
 
 import margin_lib as ml
 from margin_lib.inputs import Array
+from margin_lib.labs.fitting import DECIMALS
 from margin_lib.scene import Area, Axes, Button, Dots, Lab, Panel, Scene, Shape, Slider, Text
 from margin_lib.scene import drawing as draw
 from margin_lib.solvers.results import HardMargin
@@ -27,7 +28,6 @@ OUTCOMES = Axes(
 # The goal: among samples of at least SMALLEST_N points, a share OFTEN have a margin above WIDE
 # and a risk of at least BAD.
 WIDE, BAD, OFTEN, SMALLEST_N = 1.0, 0.1, 0.3, 10
-DIGITS = 9  # rounding to this many decimals makes equal values equal, so that a tie is an error
 
 Outcomes = dict[tuple[int, ...], tuple[float, HardMargin | None, float]]
 
@@ -88,7 +88,7 @@ def outcomes(state: Population) -> Outcomes:
         fewer = sum(outcome[0] for rows, outcome in found.items() if set(rows) < set(seen))
         chance = max(0.0, masses[list(seen)].sum() ** state.n - fewer)
         fit = _fit(tuple(tuple(Z[i]) for i in seen))
-        risk = masses[np.round(Z @ fit.w, DIGITS) <= 0].sum() if fit else 1.0
+        risk = masses[np.round(Z @ fit.w, DECIMALS) <= 0].sum() if fit else 1.0
         found[seen] = chance, fit, risk
     return found
 
@@ -121,7 +121,7 @@ def population_scene(state: Population) -> Scene:
     left = draw.classifier(POPULATION, fit.w, margin=fit.margin) if fit else []
     left += _masses(X, LABELS, state.masses)
     left += [Dots([], "muted", size=6, opacity=0.35, label="area: probability")]
-    left += [draw.crosses(X[np.round(LABELS * (X @ fit.w), DIGITS) <= 0] if fit else [], "error")]
+    left += [draw.crosses(X[np.round(LABELS * (X @ fit.w), DECIMALS) <= 0] if fit else [], "error")]
     left += [
         Text(x, f"drawn {k}×" if k else "not drawn", side=(0, 1), size=12)
         for x, k in zip(X, counts, strict=True)
@@ -130,7 +130,7 @@ def population_scene(state: Population) -> Scene:
     chances: dict[tuple[float, float], float] = {}
     for chance, other, other_risk in possible.values():
         if other:
-            place = round(other.margin, DIGITS), round(other_risk, DIGITS)
+            place = round(other.margin, DECIMALS), round(other_risk, DECIMALS)
             chances[place] = chances.get(place, 0) + chance
     misleading = sum(
         chance for (margin, r), chance in chances.items() if margin > WIDE and r >= BAD
@@ -158,6 +158,10 @@ def population_scene(state: Population) -> Scene:
         f"Sample number {state.seed + 1}: {outcome}.\n"
         f"Of all samples of size {state.n}, {misleading:.1%} are in the grey corner.\n{missing}"
     )
+    success = (
+        "A sample without rare points contains no information about them. Now increase n, "
+        "and see such samples become less likely."
+    )
     return Scene(
         [Panel(POPULATION, left + draw.draggable_sample(X, LABELS)), Panel(OUTCOMES, right)],
         "A population of two common points and two rare ones, with the classifier of one sample. "
@@ -165,10 +169,7 @@ def population_scene(state: Population) -> Scene:
         readout.strip(),
         goal=f"with n ≥ {SMALLEST_N}, get at least {OFTEN:.0%} of the samples into the grey "
         "corner of the chart. Keep the population separable.",
-        success=""
-        if missing
-        else "A sample without rare points contains no information about them. Now increase n, "
-        "and see such samples become less likely.",
+        success="" if missing else success,
     )
 
 

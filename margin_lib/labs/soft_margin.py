@@ -4,7 +4,7 @@ import numpy as np
 
 from margin_lib import geometry
 from margin_lib.inputs import Array
-from margin_lib.labs.fitting import Sample, fit_and_draw
+from margin_lib.labs.fitting import ROUNDING, Sample, fit_and_draw
 from margin_lib.scene import Axes, Dots, Lab, Line, Panel, Scene, Shape, Slider, Text
 from margin_lib.scene import drawing as draw
 from margin_lib.scene.controls import round_values
@@ -14,7 +14,6 @@ PLANE = Axes((-4, 4), (-3, 3), title="The sample", width=380)
 LOWEST, HIGHEST = -3, 4
 MARGIN_TICKS = ((-3, "≤ −3"), (-1, "−1"), (0, "0"), (1, "1"), (4, "≥ 4"))
 PENALTIES = Slider("C", "C", round_values(-3, 2))
-ROUNDING = 1e-9  # A margin this close to 0 or 1 is equal to it.
 BEYOND_THE_BAND = 1.001  # the first score that the readout shows as more than 1
 
 
@@ -45,7 +44,7 @@ def one_point_more() -> Scene:
         outcome = fit_and_draw(axes, X[first:], y[first:], intercept=True)
         shapes = [*outcome.shapes, *draw.sample(X[first:], y[first:], size=6)]
         if not first:
-            shapes += [draw.rings(X[0]), Text(X[0], "outlier", side=(1, 1))]
+            shapes += [draw.circled(X[0]), Text(X[0], "outlier", side=(1, 1))]
         panels.append(Panel(axes, shapes))
     return Scene(
         panels,
@@ -109,16 +108,17 @@ def slack_scene(state: Sample) -> Scene:
             edges = X + np.outer(lengths, fit.w * fit.margin)
             shortfalls = draw.segments(X[with_slack], edges[with_slack])
     plane += [Line(shortfalls, "accent", 2, label="slack / ‖w‖"), draw.crosses(X[wrong], "error")]
+    success = (
+        "A point has slack as soon as it enters the band. It becomes an error only "
+        "when it reaches the boundary, where its slack is 1."
+    )
     return Scene(
         [Panel(PLANE, [*plane, *draw.draggable_sample(X, y)]), Panel(LOSS, loss)],
         "The soft-margin band. Each point with slack is joined by a line to its own edge. "
         "The second picture puts the same points on the graph of the hinge loss.",
         readout,
         goal="give slack to more than half of the points, with none of them in error.",
-        success="A point has slack as soon as it enters the band. It becomes an error only "
-        "when it reaches the boundary, where its slack is 1."
-        if 2 * len(with_slack) > len(y) and not len(wrong)
-        else "",
+        success=success if 2 * len(with_slack) > len(y) and not len(wrong) else "",
     )
 
 
@@ -148,7 +148,7 @@ def multipliers_scene(state: Sample) -> Scene:
                 "That point has crossed the whole band. Its functional margin is below −1, "
                 "and every point with a functional margin below 1 has α = C."
             )
-    plane += [draw.rings(X[fit.support] if fit else [], label="support vector")]
+    plane += [draw.circled(X[fit.support] if fit else [], label="support vector")]
     return Scene(
         [Panel(PLANE, [*plane, *draw.draggable_sample(X, y)]), Panel(ALPHA, curve)],
         "The soft-margin band, with rings on its support vectors. The second picture shows each "

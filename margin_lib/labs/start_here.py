@@ -55,7 +55,8 @@ def tasks(lesson: Lesson) -> list[Task]:
     for cell in json.loads(path.read_bytes())["cells"]:
         source = "".join(cell["source"])
         if cell["cell_type"] == "markdown":
-            section = [section, *re.findall(r"(?m)^## (.+)", source)][-1]
+            if headings := re.findall(r"(?m)^## (.+)", source):
+                section = headings[-1]
             continue
         for output in cell.get("outputs", []):
             still = output.get("metadata", {}).get("margins", {})

@@ -7,13 +7,12 @@ import numpy as np
 import margin_lib as ml
 from margin_lib import datasets
 from margin_lib.inputs import Array
-from margin_lib.labs.fitting import Sample, fit_and_draw
+from margin_lib.labs.fitting import ROUNDING, Sample, fit_and_draw
 from margin_lib.scene import Area, Arrow, Axes, Dots, Lab, Line, Panel, Scene, Shape, Text
 from margin_lib.scene import drawing as draw
 
 PLANE = Axes((-1, 8), (-1, 5.5), width=470)
 LETTERS = {(1.0, 4.0): "A", (4.0, 2.5): "B", (2.0, 1.5): "C", (5.0, 0.0): "D"}
-ROUNDING = 1e-9  # Points lie on a grid, so a smaller difference is rounding error.
 SHORTEST_ARROW = 0.25  # long enough to show beyond a point's marker
 
 
@@ -101,9 +100,9 @@ def hulls_scene(state: Sample) -> Scene:
         distance = float(np.linalg.norm(nearest[0] - nearest[1]))
         readout += f"\nhalf the distance between the hulls {draw.number(distance / 2)}"
     elif outcome.witness is not None:
-        intruders = sum(inside(X[y == -label], corners).sum() for label, corners in hulls.items())
-        readout += f"\npoints in the other class's hull: {intruders}"
-        if not intruders:
+        overlapping = sum(inside(X[y == -label], corners).sum() for label, corners in hulls.items())
+        readout += f"\npoints in the other class's hull: {overlapping}"
+        if not overlapping:
             success = (
                 "The hulls cross, although neither contains a point of the other class. A line can "
                 "separate any one point from the other class, but no line separates all of them."
@@ -235,17 +234,18 @@ def multipliers_scene(state: Sample) -> Scene:
         readout += f"\nΣ α = {total:.4g} (half in each class),  ‖w‖² = {fit.w @ fit.w:.4g}"
     missing = still_to_do(state)
     shapes += [Text(X[i], name, side=tuple(y[i] * u)) for i, name in enumerate(names) if name]
-    shapes += [draw.rings(X[fit.support] if fit else [], label="support vector")]
+    shapes += [draw.circled(X[fit.support] if fit else [], label="support vector")]
+    success = (
+        "One solution of the dual has α = 0 at A, and another has α = 0 at D. "
+        "No solution has α = 0 at both, so removing both changes the classifier."
+    )
     return Scene(
         [Panel(PLANE, [*shapes, *draw.draggable_sample(X, y)])],
         "The points with their hulls. A longer arrow shows a larger multiplier α.",
         f"{readout}\n{missing or 'two points taken away, and the band is wider'}",
         goal="widen the band by removing (or moving away) two of A, B, C and D. "
         "Removing just one of your two points must leave the band unchanged.",
-        success=""
-        if missing
-        else "One solution of the dual has α = 0 at A, and another has α = 0 at D. "
-        "No solution has α = 0 at both, so removing both changes the classifier.",
+        success="" if missing else success,
     )
 
 

@@ -44,7 +44,7 @@ def constraints(X: Array, y: Array, level: float, allowed: str) -> list[Shape]:
     shapes: list[Shape] = [Area(draw.region(WEIGHT_SPACE, Z, level), "good", 0.18, allowed)]
     for i, (z, label) in enumerate(zip(Z, y, strict=True)):
         equation = f"w·{draw.indexed('z', i)} = {level:g}"
-        shapes += draw.wall(WEIGHT_SPACE, z, level, draw.CLASSES[label][0], equation)
+        shapes += draw.constraint(WEIGHT_SPACE, z, level, draw.CLASSES[label][0], equation)
     return shapes
 
 

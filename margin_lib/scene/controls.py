@@ -52,12 +52,11 @@ class Play:
     """A button that replaces the state by `step(state)` again and again, until it is paused.
 
     The student can drag meanwhile. A step waits for the picture of the last one, and steps are at
-    least `interval` milliseconds apart. They stop by themselves only when `finished(state)`.
+    least `interval` milliseconds apart.
     """
 
     label: str
     step: Callable[[Any], Any]
-    finished: Callable[[Any], bool] = lambda state: False
     interval: int = 50
 
 

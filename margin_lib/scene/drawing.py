@@ -1,5 +1,6 @@
 """The course's recurring figures, built from the primitives, so that every lab draws them alike."""
 
+from collections.abc import Iterable
 from math import ceil, floor
 
 import numpy as np
@@ -40,6 +41,12 @@ def pair(point: ArrayLike, decimals: int = 2) -> str:
     return f"({', '.join(number(value, decimals) for value in np.ravel(point))})"
 
 
+def exact_pair(point: ArrayLike) -> str:
+    """A vector with the digits that it needs, up to eight, such as (1, −0.0625)."""
+    entries = (f"{value:z.8g}" for value in np.ravel(point).round(12))
+    return f"({', '.join(entries)})".replace("-", "−")
+
+
 def indexed(symbol: str, row: int) -> str:
     """The name of a row. The mathematics counts from 1, so row 0 of X is x₁."""
     return symbol + str(row + 1).translate(SUBSCRIPTS)
@@ -69,9 +76,8 @@ def region(axes: Axes, normals: ArrayLike, levels: ArrayLike) -> Array:
             if s >= 0:
                 kept.append(p)
             if (s >= 0) != (t >= 0):
-                kept.append(
-                    (p[0] + s / (s - t) * (q[0] - p[0]), p[1] + s / (s - t) * (q[1] - p[1]))
-                )
+                share = s / (s - t)  # of the way from p to q, where the side crosses the line
+                kept.append((p[0] + share * (q[0] - p[0]), p[1] + share * (q[1] - p[1])))
         corners = kept
     return as_points(corners)
 
@@ -99,13 +105,13 @@ def classifier(axes: Axes, w: ArrayLike, b: float = 0.0, margin: float = 0.0) ->
     ]
     if margin > 0:
         edge = margin * np.hypot(*w)
-        edges = np.vstack([level_line(axes, w, edge - b), GAP, level_line(axes, w, -edge - b)])
+        edges = joined([level_line(axes, w, edge - b), level_line(axes, w, -edge - b)])
         shapes += [Area(region(axes, [w, -w], [-edge - b, b - edge]), "muted", 0.14)]
         shapes += [Line(edges, "muted", 1.2, dashed=True)]
     return [*shapes, Line(level_line(axes, w, -b))]
 
 
-def wall(axes: Axes, z: ArrayLike, level: float, color: Color, name: str) -> list[Shape]:
+def constraint(axes: Axes, z: ArrayLike, level: float, color: Color, name: str) -> list[Shape]:
     """The edge of the constraint z . v >= level, hatched on the side that it rules out."""
     z = np.asarray(z, dtype=float)
     ends = level_line(axes, z, level)
@@ -114,12 +120,8 @@ def wall(axes: Axes, z: ArrayLike, level: float, color: Color, name: str) -> lis
     normal, along = z / np.hypot(*z), (ends[1] - ends[0]) / np.hypot(*(ends[1] - ends[0]))
     unit = (axes.xlim[1] - axes.xlim[0]) / 50
     roots = np.linspace(ends[0], ends[1], 130)
-    roots = roots[
-        (
-            abs(roots - np.mean([axes.xlim, axes.ylim], axis=1))
-            < np.ptp([axes.xlim, axes.ylim], axis=1) / 2
-        ).all(axis=1)
-    ]
+    low, high = np.transpose([axes.xlim, axes.ylim])
+    roots = roots[((low < roots) & (roots < high)).all(axis=1)]
     if not len(roots):
         return []
     hatching = segments(roots, roots + unit * (0.6 * along - normal))
@@ -141,10 +143,15 @@ def segments(starts: ArrayLike, ends: ArrayLike) -> Array:
     return as_points(np.hstack([starts, ends, np.full(starts.shape, np.nan)]))
 
 
-def feet(X: ArrayLike, w: ArrayLike, b: float = 0.0) -> Array:
-    """The nearest point of the boundary to each row of X."""
+def joined(paths: Iterable[Array]) -> Array:
+    """The points of one Line or Area that holds all the paths, with the pen lifted between them."""
+    return np.vstack([GAP, *(part for path in paths for part in (path, GAP))])
+
+
+def feet(X: ArrayLike, w: ArrayLike) -> Array:
+    """The nearest point of the boundary w . x = 0 to each row of X."""
     X, w = as_points(X), np.asarray(w, dtype=float)
-    return X - np.outer((X @ w + b) / (w @ w), w)
+    return X - np.outer(X @ w / (w @ w), w)
 
 
 def sample(X: ArrayLike, y: ArrayLike, size: float = 7, opacity: float = 1) -> list[Shape]:
@@ -155,11 +162,10 @@ def sample(X: ArrayLike, y: ArrayLike, size: float = 7, opacity: float = 1) -> l
 
 def draggable_sample(X: ArrayLike, y: ArrayLike, size: float = 7) -> list[Shape]:
     """The same points as handles, named point-0, point-1 and so on."""
+    points = zip(as_points(X).tolist(), np.ravel(y).tolist(), strict=True)
     return [
         Handle(f"point-{i}", x, *CLASSES[label], f"point {i + 1}, label {label:+.0f}", size=size)
-        for i, (x, label) in enumerate(
-            zip(as_points(X).tolist(), np.ravel(y).tolist(), strict=True)
-        )
+        for i, (x, label) in enumerate(points)
     ]
 
 
@@ -171,9 +177,9 @@ def names(X: ArrayLike) -> list[Shape]:
     ]
 
 
-def rings(points: ArrayLike, color: Color = "ink", label: str = "") -> Dots:
-    """A ring round each point, to single it out."""
-    return Dots(points, color, size=12.5, hollow=True, label=label)
+def circled(points: ArrayLike, label: str = "") -> Dots:
+    """A circle round each point, to single it out."""
+    return Dots(points, size=12.5, hollow=True, label=label)
 
 
 def crosses(points: ArrayLike, label: str = "") -> Dots:

@@ -3,7 +3,6 @@
 import inspect
 import traceback
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -50,18 +49,19 @@ class Lab(Machine[State]):
         """The picture as it stands, for a slide: `lab.figure().savefig("slide.pdf")`."""
         from margin_lib.scene import still
 
-        return still.figure(replace(self.scene, goal="", success=""))
+        scene = self.scene
+        return still.figure(scene.panels, scene.readout)
 
     def _ipython_display_(self) -> None:
         from IPython.display import display
 
-        from margin_lib.scene import jupyter, still
+        from margin_lib.scene import jupyter
 
         if "widget" not in vars(self):
             jupyter.resume_in_this_cell(self)
         # The live lab hides the outputs after it, so the still shows wherever there is no kernel.
         display(view_of(self.widget), raw=True)
-        still.publish_scene(self.scene, lab=self.name)
+        self.scene.publish(lab=self.name)
 
 
 def view_of(widget: "Widget") -> dict[str, Any]:

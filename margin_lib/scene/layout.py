@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import pairwise
 from math import ceil, floor, hypot, log10
 from typing import Literal
 
@@ -60,11 +61,11 @@ def as_points(points: ArrayLike) -> Array:
     return np.asarray(points, dtype=float).reshape(-1, 2)
 
 
-def rings(points: ArrayLike) -> list[Array]:
+def runs(points: ArrayLike) -> list[Array]:
     """The runs of finite rows."""
     points = as_points(points)
     gaps = [-1, *np.flatnonzero(~np.isfinite(points).all(axis=1)), len(points)]
-    return [points[a + 1 : b] for a, b in zip(gaps, gaps[1:], strict=False) if b > a + 1]
+    return [points[a + 1 : b] for a, b in pairwise(gaps) if b > a + 1]
 
 
 def round_step(least: float) -> float:
@@ -125,11 +126,10 @@ def frame(axes: Axes) -> list[Mark]:
         y = to_pixels(axes, (0, value))[0, 1]
         marks += [_grid_line((left, y), (right, y), text)]
         marks += [Label(left - 5, y, text, size=size - 0.5, anchor="end")]
+    corners = [(left, top), (right, top), (right, bottom), (left, bottom)]
     return [
         *marks,
-        Line(
-            [(left, top), (right, top), (right, bottom), (left, bottom), (left, top)], "muted", 0.6
-        ),
+        Line([*corners, corners[0]], "muted", 0.6),
         Label(left, top - 13, axes.title, "ink", size + 1, "start", bold=True),
         Label(left + width / 2, bottom + 29, axes.xlabel, size=size),
         Label(10, top + height / 2, axes.ylabel, size=size, upright=True),

@@ -198,7 +198,7 @@ def _operate(control: Control, index: int | None, state: Any) -> Any:
     if isinstance(control, Button):
         return control.action(state) if control.enabled(state) else state
     if isinstance(control, Play):
-        return state if control.finished(state) else control.step(state)
+        return control.step(state)
     if isinstance(control, Slider) and index is None:  # after the last value, play from the first
         value = min(_ahead(control, state) or control.values)
     else:
@@ -212,8 +212,7 @@ def _describe(control: Control, state: Any) -> list[dict[str, Any]]:
     if isinstance(control, Button):
         return [_button(control.label, bool(control.enabled(state)))]
     if isinstance(control, Play):
-        finished = bool(control.finished(state))
-        return [_player(control.label, control.interval, finished, enabled=not finished)]
+        return [_player(control.label, control.interval, finished=False)]
     value, values = getattr(state, control.field), _values(control)
     if isinstance(control, Choice):
         index = values.index(value) if value in values else None
@@ -227,7 +226,7 @@ def _describe(control: Control, state: Any) -> list[dict[str, Any]]:
         "text": control.text(value),
     }
     if control.play:
-        return [slider, _player("Play", SLIDER_INTERVAL, not _ahead(control, state), enabled=True)]
+        return [slider, _player("Play", SLIDER_INTERVAL, finished=not _ahead(control, state))]
     return [slider]
 
 
@@ -235,5 +234,5 @@ def _button(text: str, enabled: bool, /, **event: Any) -> dict[str, Any]:
     return {"type": "button", "label": text, "enabled": enabled, "event": event}
 
 
-def _player(label: str, interval: int, finished: bool, enabled: bool) -> dict[str, Any]:
-    return _button(label, enabled) | {"type": "play", "interval": interval, "finished": finished}
+def _player(label: str, interval: int, finished: bool) -> dict[str, Any]:
+    return _button(label, True) | {"type": "play", "interval": interval, "finished": finished}

@@ -1,10 +1,10 @@
-"""What a picture is made of: six primitives, on panels, in a scene.
+"""What a picture is made of: six primitives, on panels.
 
 Positions are in the panel's data units, and sizes are in pixels. Text is always plain text.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 from numpy.typing import ArrayLike
@@ -41,7 +41,7 @@ class Line:
 
 @dataclass(frozen=True, eq=False)
 class Area:
-    """A filled polygon. A row of NaN starts another ring; a hole runs the other way round."""
+    """A filled polygon. A row of NaN starts another outline; a hole runs the other way round."""
 
     points: ArrayLike
     color: Color = "muted"
@@ -130,25 +130,3 @@ class Panel:
 
     axes: Axes
     shapes: Sequence[Shape]
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Contents:
-    """Panels side by side, and the words that go with them. `Scene` adds how it is shown."""
-
-    panels: Sequence[Panel]
-    description: str
-    readout: str = ""
-    goal: str = ""
-    success: str = ""
-
-    def __post_init__(self) -> None:
-        # Panels that share a vertical axis name it once.
-        first, *rest = self.panels
-        for i, panel in enumerate(rest):
-            if (panel.axes.ylabel, panel.axes.ylim) == (first.axes.ylabel, first.axes.ylim):
-                rest[i] = replace(panel, axes=replace(panel.axes, ylabel=""))
-        object.__setattr__(self, "panels", [first, *rest])
-
-    def __repr__(self) -> str:
-        return "\n".join(filter(None, [self.description, self.readout, self.success]))

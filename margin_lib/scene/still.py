@@ -1,10 +1,9 @@
-"""Render a scene with matplotlib: the picture stored in a notebook, or one for a slide."""
+"""Render panels with matplotlib: the picture stored in a notebook, or one for a slide."""
 
 import io
 import textwrap
 from base64 import b64encode
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
 from html import escape
 from itertools import accumulate
 from typing import Any, Literal
@@ -20,18 +19,14 @@ from matplotlib.transforms import Affine2D
 
 from margin_lib.scene import layout
 from margin_lib.scene.layout import Label, Mark
-from margin_lib.scene.shapes import COLORS, Area, Color, Contents, Dots, Handle, Line
+from margin_lib.scene.shapes import COLORS, Area, Dots, Handle, Line, Panel
 
 DPI = 96  # CSS pixels to the inch
 POINTS = 72 / DPI
-PAD, LINE_HEIGHT = 8, 19
+PAD, LINE_HEIGHT, READOUT_SIZE = 8, 19, 13
 ALIGN: dict[str, Literal["left", "center", "right"]]
 ALIGN = {"start": "left", "middle": "center", "end": "right"}
 
-STILL_NOTE = (
-    "This is a still. To make it live, select this cell, choose Run ▸ Run All Above Selected Cell, "
-    "and press Shift+Enter."
-)
 # A saved widget has no kernel when the notebook is opened again. A trusted notebook would show an
 # error in its place. An untrusted one shows no widget, and drops this rule.
 HIDE_DEAD_WIDGET = (
@@ -40,37 +35,30 @@ HIDE_DEAD_WIDGET = (
 )
 
 
-def figure(scene: Contents) -> Figure:
-    """The scene as a matplotlib figure."""
-    keys, sizes = zip(*map(layout.key, scene.panels), strict=True)
+def figure(panels: Sequence[Panel], readout: str = "") -> Figure:
+    """The panels side by side, above the readout."""
+    keys, sizes = zip(*map(layout.key, panels), strict=True)
     width = sum(size[0] + PAD for size in sizes) + PAD
-
-    def lines(text: str, color: Color) -> list[tuple[str, Color]]:
-        letters = int((width - 2 * PAD) / (13 * 0.52))
-        return [(line, color) for row in text.splitlines() for line in textwrap.wrap(row, letters)]
-
-    above = lines(scene.goal and f"Goal: {scene.goal}", "ink")
-    below = lines(scene.readout, "ink") + lines(scene.success, "good")
-    top = PAD + LINE_HEIGHT * len(above)
-    bottom = top + max(size[1] for size in sizes) + PAD / 2
-    height = bottom + LINE_HEIGHT * len(below) + PAD / 2
+    letters = int((width - 2 * PAD) / (READOUT_SIZE * layout.LETTER))
+    lines = [line for row in readout.splitlines() for line in textwrap.wrap(row, letters)]
+    bottom = PAD + max(size[1] for size in sizes) + PAD / 2
+    height = bottom + LINE_HEIGHT * len(lines) + PAD / 2
 
     result = Figure(figsize=(width / DPI, height / DPI), dpi=DPI, facecolor="white")
     result.set_layout_engine("none")
     canvas = result.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(height, 0))
     canvas.set_axis_off()
-    for start, block in (PAD, above), (bottom, below):
-        for row, (text, color) in enumerate(block):
-            y = start + LINE_HEIGHT * (row + 0.5)
-            _draw(canvas, [Label(PAD, y, text, color, 13, "start")], (0, 0))
+    for row, text in enumerate(lines):
+        y = bottom + LINE_HEIGHT * (row + 0.5)
+        _draw(canvas, [Label(PAD, y, text, "ink", READOUT_SIZE, "start")], (0, 0))
     x = PAD
-    for panel, key, size in zip(scene.panels, keys, sizes, strict=True):
-        _draw(canvas, layout.frame(panel.axes) + key, (x, top))
-        _draw(canvas, layout.content(panel), (x, top), clip=layout.plot_box(panel.axes))
+    for panel, key, size in zip(panels, keys, sizes, strict=True):
+        _draw(canvas, layout.frame(panel.axes) + key, (x, PAD))
+        _draw(canvas, layout.content(panel), (x, PAD), clip=layout.plot_box(panel.axes))
         for shape in panel.shapes:
             if isinstance(shape, Handle):
                 at = layout.to_pixels(panel.axes, shape.at)
-                _draw(canvas, layout.handle_marks(shape, at), (x, top))
+                _draw(canvas, layout.handle_marks(shape, at), (x, PAD))
         x += size[0] + PAD
     return result
 
@@ -90,22 +78,13 @@ def publish(figure: Figure, caption: str) -> None:
     _publish(figure, caption, f"<i>{escape(caption)}</i>", [], {})
 
 
-def publish_scene(scene: Contents, lab: str | None = None) -> None:
-    """Show a scene, or the still of the lab with that name. Its words are text, so they wrap."""
-    lines = [escape(line) for line in [*scene.readout.splitlines(), scene.success] if line]
-    if scene.goal:
-        lines.insert(0, f"<b>Goal:</b> {escape(scene.goal)}")
-    lines.append(f"<i>{escape(scene.description)}</i>")
+def publish_panels(panels: Sequence[Panel], text: str, caption: str, about: dict[str, str]) -> None:
+    """Show panels, and a caption that is already HTML. `about` goes into the picture's metadata."""
     # Where one panel ends and the next begins, for a narrow page to put them under each other.
-    widths = [layout.key(panel)[1][0] + PAD for panel in scene.panels]
+    widths = [layout.key(panel)[1][0] + PAD for panel in panels]
     cuts = [round(edge + PAD / 2) for edge in accumulate(widths[:-1])]
-    about: dict[str, Any] = {"cuts": cuts}
-    if lab is not None:
-        lines.append(still_note(STILL_NOTE))
-        about |= {"lab": lab, "goal": scene.goal}
-    picture = figure(replace(scene, goal="", readout="", success=""))
     classes = [f"margin-cut-{cut}" for cut in cuts]
-    _publish(picture, repr(scene), "<br>".join(lines), classes, about)
+    _publish(figure(panels), text, caption, classes, {"cuts": cuts, **about})
 
 
 def still_note(text: str) -> str:
@@ -132,6 +111,7 @@ def _draw(
     clip: tuple[float, float, float, float] | None = None,
 ) -> None:
     transform = Affine2D().translate(*origin) + canvas.transData
+    halo = [withStroke(linewidth=2, foreground="white", alpha=0.7)] if clip else []
     for mark in marks:
         if isinstance(mark, Label):
             canvas.text(
@@ -146,9 +126,7 @@ def _draw(
                 va="center" if mark.upright else "baseline",
                 rotation=90 if mark.upright else 0,
                 parse_math=False,
-                path_effects=[withStroke(linewidth=2, foreground="white", alpha=0.7)]
-                if clip
-                else [],
+                path_effects=halo,
             )
         elif np.size(mark.points):
             patch = canvas.add_artist(_patch(mark))
@@ -161,7 +139,7 @@ def _patch(mark: Line | Area | Dots) -> PathPatch:
     if isinstance(mark, Dots):
         paths = [Path.circle((x, y), mark.size) for x, y in layout.as_points(mark.points)]
     else:
-        paths = [Path(ring) for ring in layout.rings(mark.points)]
+        paths = [Path(run) for run in layout.runs(mark.points)]
     stroked = isinstance(mark, Line) or (isinstance(mark, Dots) and mark.hollow)
     width = mark.width if isinstance(mark, Line) else 1.5
     dashed = isinstance(mark, Line) and mark.dashed

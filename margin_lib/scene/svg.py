@@ -86,8 +86,8 @@ def _element(mark: Mark) -> str:
 
 
 def _path(points: ArrayLike) -> str:
-    # One call formats a whole ring: a curve has thousands of numbers.
+    # One call formats a whole run: a curve has thousands of numbers.
     return "".join(
-        "M" + " ".join(["%.1f"] * ring.size) % tuple(ring.ravel().tolist())
-        for ring in layout.rings(points)
+        "M" + " ".join(["%.1f"] * run.size) % tuple(run.ravel().tolist())
+        for run in layout.runs(points)
     )

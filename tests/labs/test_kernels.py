@@ -32,9 +32,9 @@ def test_a_narrow_kernel_overfits_and_a_wide_one_underfits(seed):
     sample, new = labs.disc_and_ring(40, rng), labs.disc_and_ring(2000, rng)
 
     def errors(sigma):
-        machine = labs.Machine(*sample, sigma=sigma, C=1.0)
-        fit = machine.fit()
-        return [np.mean(y * machine.scores(fit, X) <= 0) for X, y in (sample, new)]
+        setting = labs.Setting(*sample, sigma=sigma, C=1.0)
+        fit = setting.fit()
+        return [np.mean(y * setting.scores(fit, X) <= 0) for X, y in (sample, new)]
 
     narrow, middle, wide = errors(0.05), errors(0.5), errors(20)
     assert narrow[0] == middle[0] == 0 and middle[1] < 0.05
@@ -73,7 +73,7 @@ def test_the_last_stop_of_the_slider_is_called_hard():
 
 
 def test_xor_has_margin_root_two_at_distance_one():
-    scene = labs.kernel_scene(labs.Machine(*datasets.xor(), kernel="quadratic"))
+    scene = labs.kernel_scene(labs.Setting(*datasets.xor(), kernel="quadratic"))
     assert readout_numbers(scene) == [1.41, 1.0]
 
 
@@ -104,6 +104,6 @@ def test_the_mean_square_margin_over_all_even_splits_is_at_most_one_over_n(sigma
     labellings = [
         np.where(np.isin(range(8), half), 1.0, -1.0) for half in combinations(range(8), 4)
     ]
-    mean_square = np.mean([labs.Machine(X, y, sigma=sigma).fit().margin ** 2 for y in labellings])
+    mean_square = np.mean([labs.Setting(X, y, sigma=sigma).fit().margin ** 2 for y in labellings])
     assert mean_square <= 1 / 8 + 1e-9
     assert (mean_square > 0.999 / 8) == (sigma == 0.02)

@@ -56,7 +56,7 @@ def test_the_twins_differ_in_risk_and_not_in_margin():
 
 
 def slide(lab, levels):
-    return [drag(lab, f"level-{j}", (rho, labs.RAIL)) for j, rho in enumerate(levels)][-1]
+    return [drag(lab, f"level-{j}", (rho, labs.HANDLE_HEIGHT)) for j, rho in enumerate(levels)][-1]
 
 
 def test_failures_add_up_only_when_the_levels_are_spread_and_the_share_is_not_split():

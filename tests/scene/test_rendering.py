@@ -8,7 +8,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import to_hex
 
 from margin_lib import scene
-from margin_lib.scene import Area, Axes, Dots, Handle, Line, Panel, Scene, Text, layout, still, svg
+from margin_lib.scene import Area, Axes, Dots, Handle, Line, Panel, Text, layout, still, svg
 from margin_lib.scene import drawing as draw
 from margin_lib.scene.shapes import COLORS
 
@@ -20,7 +20,7 @@ def parse(markup):
 
 
 def pixels(*shapes):
-    canvas = FigureCanvasAgg(still.figure(Scene([Panel(AXES, shapes)], "A picture.")))
+    canvas = FigureCanvasAgg(still.figure([Panel(AXES, shapes)]))
     canvas.draw()
     return np.asarray(canvas.buffer_rgba()) / 255
 
@@ -52,7 +52,7 @@ def test_text_stays_text():
     panel = Panel(axes, [Text((0.5, 0.5), words), Line([], label=words)])
     layers = svg.render(panel)
     assert [node.text for node in parse(layers["frame"] + layers["content"])].count(words) == 5
-    FigureCanvasAgg(still.figure(Scene([panel], words, words, words))).draw()
+    FigureCanvasAgg(still.figure([panel], words)).draw()
 
 
 def test_labels_step_aside_for_each_other_and_stay_in_the_window():

@@ -65,8 +65,8 @@ def margin_report(
     fit_rows = fit_rows or min(20_000, max(1_000, FIT_CELLS // X.shape[1] // 1_000 * 1_000))
     # Each part has its own stream, so that none depends on how much another one draws.
     shuffling, testing, fitting = np.random.default_rng(seed).spawn(3)
-    kernel = getattr(sys.modules.get("IPython"), "get_ipython", object)()
-    if not progress and X.size >= BAR_CELLS and hasattr(kernel, "kernel"):
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    if not progress and X.size >= BAR_CELLS and hasattr(shell, "kernel"):
         from margin_lib.scene.progress import progress
 
     steps = iter((progress or iter)(range(4 + folds.FOLDS)))
@@ -78,10 +78,12 @@ def margin_report(
         standardised = None
         if witness is None:  # Standardising rounds, so the verdict on X itself comes first.
             standardised, witness = separate(Z, y)
-        separable = True if raw or standardised else False if witness is not None else None
+        settled = raw or standardised or witness is not None
+        separable = bool(raw or standardised) if settled else None
 
         next(steps)
-        (points, same), unique = distinct(X), distinct(np.column_stack([X, y]))[0]
+        points, same = distinct(X)
+        unique, _ = distinct(np.column_stack([X, y]))
         rows = unique if repeats == "copies" else every
         groups = every if repeats == "cases" or folds.must_repeat(X) else same
         cases = folds.cases(groups, y)

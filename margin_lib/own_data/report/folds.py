@@ -7,7 +7,7 @@ from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
 from margin_lib.inputs import Array, Indices
 from margin_lib.own_data.report.separation import distinct
-from margin_lib.risk import Estimate
+from margin_lib.risk import Estimate, clopper_pearson
 
 FOLDS = 5
 SHARED_TRAINING = 1.25  # Folds share training rows, which raises the variance by about this factor.
@@ -86,9 +86,7 @@ def error_rate(wrong: np.ndarray, groups: Indices) -> Estimate:
         residuals = np.bincount(groups, (wrong - p) / np.sqrt(p * (1 - p)) if 0 < p < 1 else None)
         size /= max(1, k / (k - 1) * (residuals @ residuals) / n)
         size *= (special.ndtri(0.975) / special.stdtrit(k - 1, 0.975)) ** 2
-    low = special.betaincinv(size * p, size * (1 - p) + 1, 0.025) if p > 0 else 0
-    high = special.betaincinv(size * p + 1, size * (1 - p), 0.975) if p < 1 else 1
-    return Estimate(p, float(low), float(high))
+    return clopper_pearson(p, size)
 
 
 def mean_of(first: Estimate, second: Estimate) -> Estimate:

@@ -11,14 +11,15 @@ from margin_lib.own_data.report.wording import Block, Kind, blocks
 from margin_lib.scene import grid
 
 FRAME = '<div class="margin-report mathjax_ignore" style="max-width:52em; overflow-wrap:anywhere">'
-HEADING = '<p style="font-size: %s; margin: 0.9em 0 0.4em; text-align: left"><b>{}</b></p>'
+HEADING = '<p style="font-size: %s; margin: 0.9em 0 0.4em; text-align: left"><b>{text}</b></p>'
 MARKUP = {  # An <h3> would put the user's text in the table of contents.
     Kind.TITLE: HEADING % "130%",
     Kind.HEADING: HEADING % "110%",
-    Kind.TEXT: '<p style="text-align: left"><b>{1}</b> {0}</p>',
-    Kind.CODE: '<p style="text-align: left"><b>{1}</b> <code>{0}</code></p>',
-    Kind.PICTURE: '<img alt="{0}" width="{3}" style="max-width: 100%" '
-    'src="data:image/png;base64,{2}"><p style="font-size: 90%; text-align: left"><i>{0}</i></p>',
+    Kind.TEXT: '<p style="text-align: left"><b>{lead}</b> {text}</p>',
+    Kind.CODE: '<p style="text-align: left"><b>{lead}</b> <code>{text}</code></p>',
+    Kind.PICTURE: '<img alt="{text}" width="{width}" style="max-width: 100%" '
+    'src="data:image/png;base64,{png}">'
+    '<p style="font-size: 90%; text-align: left"><i>{text}</i></p>',
 }
 DOCUMENT = """<!doctype html><html lang="en"><meta charset="utf-8"><title>Margin report</title>
 <meta name="viewport" content="width=device-width"><style>td, th { padding: 2px 10px }
@@ -70,7 +71,8 @@ class MarginReport(Findings):
             from margin_lib.scene.still import png
 
             image, width = png(draw(self, block.lead))
-        return MARKUP[block.kind].format(escape(block.content), escape(block.lead), image, width)
+        text, lead = escape(block.content), escape(block.lead)
+        return MARKUP[block.kind].format(text=text, lead=lead, png=image, width=width)
 
 
 def _text(block: Block) -> str:

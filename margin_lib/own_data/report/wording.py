@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from margin_lib.inputs import Indices
+from margin_lib.inputs import Array, Indices
 from margin_lib.own_data.report.results import Findings
 from margin_lib.own_data.report.validation import FEWEST, search_rows
 from margin_lib.own_data.words import count, name_rows, shortened, some
 from margin_lib.risk import Estimate
 
 MOST_DOTS = 2_000
-LUCKY = 0.05  # Separability that coin tosses achieve this often is weak evidence.
+BY_CHANCE = 0.05  # Separability that coin tosses achieve this often is weak evidence.
 Kind = Enum("Kind", "TITLE HEADING TEXT CODE BULLETS GRID PICTURE")
 
 
@@ -147,14 +147,15 @@ def _prediction(report: Findings) -> Iterator[Block]:
     yield Block(text)
 
 
+def _witness_point(report: Findings, witness: Array, sign: int) -> str:
+    rows = np.flatnonzero((witness > 0) & (report.y == sign))
+    text = f"{_rows(report, rows, 30)} ({_class(report, sign)})"
+    return text if len(rows) == 1 else f"a weighted average of {text}"
+
+
 def _separability(report: Findings) -> Iterator[Block]:
     if report.witness is not None:
-        first, second = (
-            f"{'a weighted average of ' if len(rows) > 1 else ''}{_rows(report, rows, 30)} "
-            f"({_class(report, sign)})"
-            for sign in (1, -1)
-            for rows in [np.flatnonzero(report.witness * (report.y == sign))]
-        )
+        first, second = (_witness_point(report, report.witness, sign) for sign in (1, -1))
         yield Block(
             f"The proof: {first} is the same point, to rounding error, as {second}. No "
             "hyperplane has one point on both sides, so there is no hard margin in any units.",
@@ -171,8 +172,10 @@ def _separability(report: Findings) -> Iterator[Block]:
         )
         rows = [["units", "margin γ", "R", "R/γ"]]
         for units, found in ("raw", report.raw), ("standardised", report.standardised):
-            numbers = map(figures, (found.margin, found.R, found.ratio)) if found else ()
-            rows.append([units, *(numbers or ["beyond double precision", "", ""])])
+            if found:
+                rows.append([units, *map(figures, (found.margin, found.R, found.ratio))])
+            else:
+                rows.append([units, "beyond double precision", "", ""])
         yield Block(rows, kind=Kind.GRID)
 
 
@@ -239,7 +242,7 @@ def _cautions(report: Findings) -> Iterator[str]:
     elif chance.rank == chance.rows - 1:
         yield f"Separability is no evidence here. {shape}, any labels are separable (lesson 10)."
     else:
-        weak = chance.separable_shuffles or tosses >= LUCKY
+        weak = chance.separable_shuffles or tosses >= BY_CHANCE
         yield (
             f"Separability is {'weak evidence' if weak else 'unlikely to be luck'} here. {shape}, "
             f"the probability that coin-toss labels are separable is {odds} (lesson 10). Of "

@@ -96,7 +96,7 @@ def _fit(sample: list[list[str]]) -> tuple[bool, float, int]:
         return False, 0, 0
     [(width, agreeing)] = widths.most_common(1)
     digits = [
-        sum(len(cell.strip()) for cell in cells[:1000] if is_number(cell)) * (len(cells) > 1)
+        sum(len(cell.strip()) for cell in cells[:1000] if is_number(cell)) if len(cells) > 1 else 0
         for cells in sample
     ]
     first = next((i for i, cells in enumerate(sample) if digits[i] and len(cells) >= width), -1)

@@ -48,7 +48,7 @@ def read_number(cell: str, decimal: str) -> tuple[float, str] | None:
         if len(unit) > 1 or (part["sign"] and part["late_sign"]):
             return None
         whole = "".join(filter(str.isdigit, part["whole"]))
-        exponent = int(part["exponent"] or 0) - 2 * (unit == "%")
+        exponent = int(part["exponent"] or 0) - (2 if unit == "%" else 0)
         value = float(f"{part['sign']}{part['late_sign']}{whole}.{part['fraction']}e{exponent}")
     elif (word := text.lower()) in TRUTH:
         value, unit = TRUTH[word], "TRUE/FALSE"

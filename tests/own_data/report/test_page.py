@@ -116,7 +116,7 @@ def test_the_users_text_stays_text():
 
 def test_long_names_stay_apart_and_notes_are_shown():
     long = "a" * 500
-    rows = "".join(f"{i % 3},{i % 5},{'xy'[i % 3 > 0]}\n" for i in range(12))
+    rows = "".join(f"{i % 3},{i % 5},{'y' if i % 3 else 'x'}\n" for i in range(12))
     content = f"Title\n{long} left,{long} right,kind\n{rows}1,,x\n".encode()
     table = ml.read_table(content, "kind", name="t.csv", missing="drop")
     text = Page(ml.margin_report(table).html()).text
