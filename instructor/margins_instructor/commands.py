@@ -58,6 +58,8 @@ def run_grade(args: argparse.Namespace) -> None:
 
 
 def run_decide(args: argparse.Namespace) -> None:
+    if "course" not in args:
+        raise ValueError("Say which course folder the decision is for, with --course DIR.")
     _require_nbgrader()
     from margins_instructor.grading import decide
     from margins_instructor.grading.grade import grade, open_records
@@ -83,6 +85,9 @@ def run_mark(args: argparse.Namespace) -> None:
     command += ["--ServerApp.default_url=/formgrader/gradebook"]
     command += [f"--ServerApp.open_browser={not args.no_browser}"]
     command += [] if args.port is None else [f"--port={args.port}"]
+    command += ["--allow-root"] if args.allow_root else []
+    print("Marks are saved as you enter them. To finish, press Ctrl+C here, and grade again.")
+    sys.stdout.flush()
     os.execv(sys.executable, command)
 
 
@@ -99,6 +104,10 @@ def between(low: float, high: float) -> Callable[[str], float]:
         return float(text)
 
     return number
+
+
+def percent(text: str) -> float:
+    return between(0, 100)(text.removesuffix("%"))
 
 
 def deadline(text: str) -> datetime:
@@ -131,7 +140,7 @@ def _add_decisions(decide: argparse.ArgumentParser) -> list[argparse.ArgumentPar
     action("remove", "leave out a row or a file").add_argument("work", metavar="WORK", help=work)
 
     penalty = action("penalty", "take a share of the possible points off late work")
-    penalty.add_argument("amount", metavar="PERCENT", type=between(0, 100))
+    penalty.add_argument("amount", metavar="PERCENT", type=percent)
     penalty.add_argument("--per-day", action="store_true", help="for each day begun")
     penalty.add_argument("--due", type=deadline, help="the deadline, like '2027-01-15 17:00'")
     late = action("late", "record how late a student was; 0 is on time", of_student=True)
@@ -173,10 +182,11 @@ def add_commands(subparsers: argparse._SubParsersAction) -> None:
     for parser in (release, grade, decide):
         parser.add_argument("name", metavar="NAME", help="ps1, ps2, ps3, or a master of your own")
     decisions = _add_decisions(decide)
-    for parser in (release, grade, mark, *decisions):
-        parser.add_argument(
-            "--course", metavar="DIR", type=path, required=True, help="your private course folder"
-        )
+    course: dict = {"metavar": "DIR", "type": path, "help": "your private course folder"}
+    for parser in (release, grade, mark):
+        parser.add_argument("--course", required=True, **course)
+    for parser in (decide, *decisions):  # it may stand before the decision or after it
+        parser.add_argument("--course", default=argparse.SUPPRESS, **course)
     for parser in (release, grade, *decisions):
         parser.add_argument(
             "--timeout",
@@ -214,3 +224,4 @@ def add_commands(subparsers: argparse._SubParsersAction) -> None:
         )
     mark.add_argument("--no-browser", action="store_true", help="only print the address")
     mark.add_argument("--port", type=int, help="the port that the formgrader listens on")
+    mark.add_argument("--allow-root", action="store_true", help="let Jupyter run as root")

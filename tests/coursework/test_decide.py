@@ -9,7 +9,7 @@ from margins_instructor.grading.policy import late_penalty
 from margins_instructor.grading.store import File, FileKind
 from margins_instructor.platforms.base import Platform, Sender
 
-from tests.coursework.classroom import PROOF, RIGHT
+from tests.coursework.classroom import PROOF, RIGHT, margins
 from tests.coursework.office import CANVAS, totals, worksheet
 
 M = "assignsubmission_file/quiz.ipynb"
@@ -93,7 +93,9 @@ def test_policy_shows_in_the_row_and_survives_regrading(office, capsys):
         "Bex, Tom": 7,
         "Cole, Uma": "missing",
     }
-    office.decide("penalty", "20")
+    assert (
+        margins("decide", "quiz", "--course", office.folder, "penalty", "20%", "--no-sandbox") == 0
+    )
     assert "Lowered: Arlo, Pia, total from 7 to 5. late; late penalty" in capsys.readouterr().out
     office.decide("extend", "tbex")
     office.decide("excuse", "Uma Cole", "--reason", "ill")
@@ -133,6 +135,7 @@ SHEET = worksheet((7, "Pia Arlo"))
 WORKSHEETS = {
     "empty": SHEET.replace("Submitted for grading", "No submission"),
     "early": SHEET.replace("Yes,-", "Yes,14 January 2027 4:11 PM"),
+    "resaved": SHEET.replace("Yes,-", "Yes,02/01/2027 16:11"),  # in January or in February
     "late": SHEET.replace("Yes,-", "Yes,16 January 2027 9:00 AM"),
 }
 
@@ -150,6 +153,7 @@ def test_a_late_and_weaker_upload_to_moodle_leaves_the_first_on_time(office):
         ("best+early other late", 0),
         ("best+early best+late other+late", 0),
         ("best other early", 0),
+        ("best+resaved", 0),
         ("other+early best+late", -5),
         ("other+early best late", -5),
         ("best late", -5),
@@ -196,7 +200,7 @@ def test_a_decision_never_passes_to_a_namesake(office, capsys):
     ("words", "cause"),
     [
         (["excuse", "Nobody"], "no student 'Nobody'"),
-        (["assign", "arlopia_11_901_quiz.ipynb", "Pia Arlow"], "no student 'Pia Arlow'"),
+        (["assign", "arlopia_11_901_quiz.ipynb", "Pia Arlow"], "Did you mean 'Arlo, Pia'?"),
         (["assign", "absent.ipynb", "11"], "no listed file"),
         (["assign", "Bex, Tom", "11"], "has no file"),
         (["undo", "1"], "no decision 1"),

@@ -385,6 +385,7 @@ def test_similar_names_get_different_keys():
     [
         ("absent", "does not exist"),
         ("course/gradebook.db", "neither a folder nor a zip"),
+        ("roster.csv", "put --roster before it"),
         ("inbox", "holds no submission"),
         ("cut.zip", "damaged zip"),
         (".", "course folder is inside"),
@@ -392,6 +393,7 @@ def test_similar_names_get_different_keys():
 )
 def test_bad_submissions_arguments(office, capsys, source, cause):
     office.inbox.mkdir()
+    office.put("roster.csv", CANVAS)
     office.put("cut.zip", zipped({"ada/quiz.ipynb": office.right()})[:-40])
     assert margins("grade", "quiz", "--course", office.folder, office.root / source, "--no-sandbox")
     assert cause in capsys.readouterr().err

@@ -119,6 +119,12 @@ def test_a_translated_worksheet_and_its_second_round(office):
     }
 
 
+def test_a_worksheet_that_a_spreadsheet_has_saved_again(office):
+    sheet = "ID;Name;Status;Bewertung ;Bestwertung;Kommentar;\nTeilnehmer/in7;Pia;;;15;- gut;"
+    office.receive({f"Pia_7_{M}": office.half()}, sheet)
+    assert returned(office, "marks.csv").endswith(b"Teilnehmer/in7,Pia,,6.00,15,- gut,\r\n")
+
+
 def test_a_gradebook_with_semicolons_keeps_its_form(office):
     roster = "Student;ID;Section;quiz (5)\n    Points Possible;;;1.000,00\nArlo, Pia;11;A;\n"
     office.receive({"arlopia_11_901_quiz.ipynb": office.half()}, roster)

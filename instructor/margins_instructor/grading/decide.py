@@ -110,7 +110,10 @@ class Finder:
             return as_sender(row.person)
         if row is None and may_be_new and not self.has_roster and text.strip():
             return Sender(Platform.PLAIN, text.strip())
-        raise ValueError(f"There is no student {text!r}. Give a name or an id from the table.")
+        near = self.people.resembling(text)
+        labels = [repr(one.label) for one in self.holders if near and one.person in near.people]
+        advice = f"Did you mean {' or '.join(labels)}?" if labels else "Give a name or an id."
+        raise ValueError(f"There is no student {text!r} in the table. {advice}")
 
     def files_of(self, text: str) -> list[File]:
         return [file for row in self._rows(text) for file in row.files]

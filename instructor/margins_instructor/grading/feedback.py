@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from margins_instructor.grading import folder, marker, rendering, table, written
 from margins_instructor.grading.folder import Assignment
@@ -26,6 +26,7 @@ VERDICTS = {
     Outcome.CRASHED: "Python stopped while it ran your code.",
     Outcome.NOT_RUN: "This check could not be run, so it will be marked by hand.",
 }
+RAISED, RAISED_AGAIN = "Your answer raised an error.", "The same error as above."
 HINTED = (Outcome.WRONG, Outcome.ERROR, Outcome.NOT_ATTEMPTED, None)
 
 
@@ -86,7 +87,7 @@ def write_pages(assignment: Assignment, master: Master, rows: list[Row]) -> dict
     for row, key in keys.items():
         name = f"{key if counts[key] == 1 else own_key(row)}.html"
         items = {
-            title: [_item(row.sheet, mark) for mark in row.marks if mark.part in parts]
+            title: _errors_once([_item(row.sheet, m) for m in row.marks if m.part in parts])
             for title, parts in problems.items()
             if row.sheet
         }
@@ -139,18 +140,33 @@ def _headline(master: Master, row: Row) -> str:
     )
 
 
+def _errors_once(items: list[Item]) -> list[Item]:
+    """One forgotten import fails every check of its problem."""
+    return [
+        replace(item, verdict=RAISED_AGAIN, advice="")
+        if item.advice and n > 0 and item.advice == items[n - 1].advice
+        else item
+        for n, item in enumerate(items)
+    ]
+
+
+def _verdict(mark: Mark, advice: str) -> str:
+    if mark.outcome is None:
+        return "Not marked yet." if mark.points is None else "Marked by hand."
+    return RAISED if advice and mark.outcome is Outcome.ERROR else VERDICTS[mark.outcome]
+
+
 def _item(sheet: Sheet, mark: Mark) -> Item:
     part, marked = mark.part, mark.points is not None
     full = mark.points is not None and mark.points >= part.points
     advice = "" if full else sheet.choice.result.advice.get(part.id, "")
     hinted = marked and not full and not advice and mark.outcome in HINTED
-    by_hand = "Marked by hand." if marked else "Not marked yet."
     model = marker.model_answer(sheet.master, part.id)
     return Item(
         part.id,
         f"{'–' if mark.points is None else f'{mark.points:g}'} / {part.points:g}",
         full,
-        VERDICTS[mark.outcome] if mark.outcome else by_hand,
+        _verdict(mark, advice),
         advice,
         part.hint if hinted else "",
         sheet.choice.copy.notebook.written.get(part.id, []),

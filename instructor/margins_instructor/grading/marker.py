@@ -22,6 +22,7 @@ from margins_instructor.grading.store import File, Store
 from margins_instructor.grading.written import Passage
 
 MAX_MODULE = 50_000  # characters shown of a student's own .py file
+HINT_WIDTH = 95  # characters that fit across the formgrader's page
 LINKED = re.compile(r"!\[[^\]\n]{0,200}\]\(([^)\n]{1,200})\)")
 PICTURE_FORMATS = ["PNG", "JPEG", "GIF", "WEBP"]
 
@@ -128,7 +129,8 @@ def _step(sheet: Sheet, step: Step, store: Store) -> dict:
     outputs = sheet.choice.result.outputs.get(output_key(cell), [])
     if step.kind == Kind.CHECK:
         hint = next(part.hint for part in sheet.master.parts if part.id == grade_id(cell))
-        made = _code(f"# {hint}", outputs)  # its source is long, and the same for everyone
+        comment = textwrap.fill(hint, HINT_WIDTH, initial_indent="# ", subsequent_indent="# ")
+        made = _code(comment, outputs)  # its source is long, and the same for everyone
     elif cell.cell_type == "code":
         made = _code(cell.source, outputs)
     elif step.by_student:

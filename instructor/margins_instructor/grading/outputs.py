@@ -12,7 +12,7 @@ from margins_instructor.grading import (
     spreadsheet,
     table,
 )
-from margins_instructor.grading.attribution import Attribution, Holder
+from margins_instructor.grading.attribution import Attribution
 from margins_instructor.grading.copies import Reader
 from margins_instructor.grading.decisions import Decision
 from margins_instructor.grading.folder import Assignment
@@ -53,6 +53,7 @@ def write_outputs(
     folder.write(report, class_report.render(master, rows, matches))
 
     doubts = _on_owners(assignment, attribution) + _on_lateness(assignment, rows, roster)
+    doubts += _on_unreadable(assignment, rows)
     for line in doubts + attribution.warnings + returned.remarks:
         _say(line)
     if flagged := {key for match in matches for key in match.texts}:
@@ -70,29 +71,21 @@ def write_outputs(
 
 def _on_owners(assignment: Assignment, attribution: Attribution) -> list[str]:
     """The work whose owner is in doubt, each with the command that settles it."""
-    labels = {holder.person: holder.label for holder in attribution.holders}
-
-    def assign(work: str, student: str = "STUDENT") -> str:
-        return "  " + _command(assignment, "decide", assignment.name, "assign", work, student)
-
-    def on_held(row: Holder) -> list[str]:
-        likely = [labels[person] for person in row.candidates if person in labels]
-        return [
-            f"{row.label!r} awaits its owner: {'; '.join(row.notes)}. To settle it:",
-            assign(row.label, *likely) if len(likely) == 1 else assign(row.label),
-        ]
-
     lines = []
     for path in sorted({file.path for file, use in attribution.unused if use is Use.NOBODYS}):
-        lines += [f"{path!r} belongs to no student. If it should:", assign(path)]
-    for holder in attribution.holders:
-        if not holder.person:
-            lines += on_held(holder)
-        elif holder.to_check:
-            lines.append(f"Check {holder.label}: {'; '.join(holder.notes)}.")
-    if unlisted := [holder.label for holder in attribution.holders if holder.unlisted]:
-        lines.append(f"Not on the roster: {returns.listing(unlisted)}. If a row is a student's:")
-        lines.append(assign(unlisted[0] if len(unlisted) == 1 else "ROW"))
+        lines.append(f"{path!r} belongs to no student. To give it to one:")
+        lines.append(_decide(assignment, "assign", path, "STUDENT"))
+    for row in attribution.holders:
+        notes = "; ".join(row.notes)
+        if not row.person:
+            likely = [one.label for one in attribution.holders if one.person in row.candidates]
+            lines.append(f"{row.label!r} awaits its owner: {notes}. To settle it:")
+            lines.append(_decide(assignment, "assign", row.label, _one(likely, "STUDENT")))
+        elif row.to_check:
+            lines.append(f"Check {row.label}: {notes}.")
+    if unlisted := [row.label for row in attribution.holders if row.unlisted]:
+        lines.append(f"Not on the roster: {returns.listing(unlisted)}. To give a row to a student:")
+        lines.append(_decide(assignment, "assign", _one(unlisted, "ROW"), "STUDENT"))
     return lines
 
 
@@ -107,11 +100,29 @@ def _on_lateness(assignment: Assignment, rows: list[Row], roster: Roster) -> lis
     remedy = "Say"
     if roster.platform is Platform.MOODLE:
         remedy = "Grade a fresh download together with a fresh worksheet, or say"
-    student = unknown[0] if len(unknown) == 1 else "STUDENT"
     return [
         f"The penalty of {returns.listing(unknown)} is not known. {remedy} how late the work was:",
-        "  " + _command(assignment, "decide", assignment.name, "late", student, "DAYS"),
+        _decide(assignment, "late", _one(unknown, "STUDENT"), "DAYS"),
     ]
+
+
+def _on_unreadable(assignment: Assignment, rows: list[Row]) -> list[str]:
+    labels = [row.label for row in rows if row.status is Status.UNREADABLE]
+    if not labels:
+        return []
+    return [
+        f"No file of {returns.listing(labels)} is a readable copy of {assignment.name}. Grade one "
+        "that they send you, or give the whole mark:",
+        _decide(assignment, "adjust", _one(labels, "STUDENT"), "POINTS"),
+    ]
+
+
+def _one(labels: list[str], placeholder: str) -> str:
+    return labels[0] if len(labels) == 1 else placeholder
+
+
+def _decide(assignment: Assignment, *words: str) -> str:
+    return "  " + _command(assignment, "decide", assignment.name, *words)
 
 
 def _command(assignment: Assignment, *words: str) -> str:

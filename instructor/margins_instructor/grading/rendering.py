@@ -15,9 +15,9 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 MAX_TEXT = 50_000  # characters of one passage
 MAX_FORMULA = 3000
-DEFINES = re.compile(
-    r"\\(def|(re)?new(command|environment)|provide|Declare)"
-)  # a macro can expand without end
+# A macro can expand without end.
+DEFINES = re.compile(r"\\(def|(re)?new(command|environment)|provide|Declare)")
+BRACKETED = re.compile(r"(\\\\?)(?:\((?P<inline>[^$`]{1,500}?)\1\)|\[(?P<block>[^$`]{1,500}?)\1\])")
 MATHML_TAGS = {
     *("math", "mrow", "mi", "mn", "mo", "mtext", "mspace", "mstyle", "mpadded", "mphantom"),
     *("msub", "msup", "msubsup", "munder", "mover", "munderover", "mfrac", "msqrt", "mroot"),
@@ -61,7 +61,21 @@ PARSER = _parser()
 
 
 def markdown(text: str) -> Markup:
-    return Markup(PARSER.render(text[:MAX_TEXT]))
+    return Markup(PARSER.render(_with_dollars(text[:MAX_TEXT])))
+
+
+def _with_dollars(text: str) -> str:
+    r"""Markdown would take LaTeX's own brackets for escapes, and spoil what is between them.
+
+    >>> _with_dollars(r"So \( w_* \) has \\[a_1\\]")
+    'So $w_*$ has $$a_1$$'
+    """
+
+    def replaced(found: re.Match) -> str:
+        dollars = "$" if found["inline"] else "$$"
+        return f"{dollars}{(found['inline'] or found['block']).strip()}{dollars}"
+
+    return BRACKETED.sub(replaced, text)
 
 
 def inline(text: str) -> Markup:

@@ -58,6 +58,10 @@ def write(
             body = [[r.label, r.id, "EX" if r.total is None else r.total, possible] for r in final]
             returned.files[FEEDBACK] = _zip(files)
             returned.files[MARKS] = spreadsheet.for_people(COLUMNS, body)
+            returned.steps.append(
+                f"{MARKS} is a plain table. For one that Canvas or Moodle imports, give its "
+                "gradebook export or grading worksheet, unedited, as --roster."
+            )
     except CannotImport as error:
         returned.remarks.append(f"There is no file of marks to import. {error}")
     waiting = [row.label for row in rows if row.holder.files and row not in final]

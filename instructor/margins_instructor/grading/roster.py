@@ -21,6 +21,7 @@ IDS = (
     *("email", "email address", "e-mail"),
 )
 GROUPS = ("group", "group name", "team")
+NO_ROSTERS = (".zip", ".ipynb", ".pdf", ".ods", ".numbers")
 EARLIER = "earlier-students.json"
 CHANGES = "moodle-changes.json"
 
@@ -143,6 +144,8 @@ def _no_header(path: Path) -> ValueError:
 def _read_table(path: Path) -> Table:
     if not path.stat().st_size:
         raise _no_header(path)
+    if path.suffix.lower() in NO_ROSTERS:
+        raise ValueError(f"{path} is no table. Give --roster the class list, as CSV or .xlsx.")
     name = path.name if path.suffix.lower() == ".xlsx" else f"{path.stem}.csv"
     sheet = open_sheet(path, name, None, None, among=",;\t")
     layout = find_layout(sheet, _header_of_one_column(sheet))
@@ -153,7 +156,7 @@ def _read_table(path: Path) -> Table:
             raise ValueError(f"Row {number} of {path} is too long. Quote a name that has a comma.")
         if filled(cells):
             rows.append((cells + [""] * len(header))[: len(header)])
-    return Table(header, rows, sheet.separator or ",")
+    return Table([name.strip() for name in header], rows, sheet.separator or ",")
 
 
 def _header_of_one_column(sheet: Sheet) -> int | None:

@@ -89,6 +89,8 @@ def _open(source: Path, stack: contextlib.ExitStack) -> tuple[list[Member], str]
                 raise ValueError(
                     f"{source} is a damaged zip ({error}). Download it again."
                 ) from error
+        if source.suffix.lower() in (".csv", ".xlsx"):
+            raise ValueError(f"{source} is a table. If it is the roster, put --roster before it.")
         problem = "is neither a folder nor a zip, a notebook or a scan"
     raise ValueError(f"{source} {problem}. Give a folder of submissions, or an export's zip.")
 

@@ -78,7 +78,7 @@ def _is_a_course_code(origins: list[Origin], assignment: str) -> bool:
 
 
 def is_gradebook(table: Table) -> bool:
-    header = [name.strip() for name in table.header]
+    header = table.header
     named = header[:2] == ["Student", "ID"] or header[:3] == ["LastName", "FirstName", "ID"]
     return named and ("Section" in header or any(map(_is_points_row, table.rows)))
 
@@ -147,7 +147,7 @@ def fill(
     Canvas imports every cell that differs from what it holds, a blank and the points possible
     too. So the first table undoes all that was entered since the export, and the second nothing.
     """
-    header = [name.strip() for name in table.header]
+    header = table.header
     id_column = header.index("ID")
     points = next((row[column] for row in table.rows if _is_points_row(row)), "")
     rows, new = [list(row) for row in table.rows], []
@@ -178,7 +178,7 @@ def fill(
 
 def imported_columns(table: Table) -> range:
     """The marks and the instructor's own notes, which follow the columns on the student."""
-    header = [name.strip() for name in table.header]
+    header = table.header
     return range(header.index("Section") + 1 if "Section" in header else len(header), len(header))
 
 

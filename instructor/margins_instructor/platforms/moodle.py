@@ -26,6 +26,7 @@ PATH = re.compile(
 IDENTIFIER = re.compile(r"(?P<word>\D{4,}?) ?(?P<number>\d+)")
 PARTICIPANT = re.compile(r"parti[cz]ipant|partecipante|teilnehmer|deelnemer|deltag|uczestnik", re.I)
 AMOUNT = re.compile(r"\d+[.,]\d+")
+AMBIGUOUS_DATE = re.compile(r"\d\d?[/.-]\d")  # as a spreadsheet rewrites one: 02/01/2027
 GRADE = ("grade", "bewertung", "note", "calificación", "nota", "valutazione", "cijfer", "ocena")
 STATUS = ("status", "statut", "estado", "stato")
 OWN_COMMENT = re.compile(r"[\w.-]+: [\d.]+ out of [\d.]+ points\. See the feedback file\.")
@@ -83,7 +84,7 @@ def find_columns(table: Table) -> Columns | None:
     prefix, *others = {match["word"] if match else "" for match in matches} or {""}
     if others or not prefix:
         return None
-    header = [name.strip().casefold() for name in table.header]
+    header = [name.casefold() for name in table.header]
 
     def named(*names: str) -> int | None:
         return next((n for n, name in enumerate(header) if name in names), None)
@@ -97,7 +98,9 @@ def find_columns(table: Table) -> Columns | None:
     grade = named(*GRADE)
     if grade is None and amounts and amounts[-1] > 2:
         grade = amounts[-1] - 1
-    maximum = named("maximum grade") or (grade + 1 if grade and grade + 1 in amounts else None)
+    maximum = named("maximum grade")
+    if maximum is None and grade and any(map(amount, table.rows[0][grade + 1 : grade + 2])):
+        maximum = grade + 1
     if not PARTICIPANT.match(prefix) and (maximum is None or len(header) < maximum + 4):
         return None
 
@@ -110,7 +113,7 @@ def find_columns(table: Table) -> Columns | None:
         groups = [n for n in before_grade if header[n] == "group"]
     else:
         groups = [n for n in before_grade if n > status] if status else list(before_grade[-2:])
-    last = len(header) - 1
+    comments = [n for n, name in enumerate(header) if COMMENTS.search(name)]
     return Columns(
         name=named("full name") or (None if blind else 1),
         ids=[n for n in before_grade if n < (status or len(header)) and n not in groups],
@@ -119,13 +122,13 @@ def find_columns(table: Table) -> Columns | None:
         submitted=named("last modified (submission)"),
         grade=grade,
         maximum=maximum,
-        comments=last if COMMENTS.search(header[last]) else None,
+        comments=comments[-1] if comments else None,
     )
 
 
 def last_change(row: list[str], columns: Columns) -> Change | None:
     time, late = "", _status(row, columns).endswith(" late")
-    if columns.submitted is not None:
+    if columns.submitted is not None and not AMBIGUOUS_DATE.match(row[columns.submitted]):
         with contextlib.suppress(ValueError):  # "-" stands for never
             time = parser.parse(row[columns.submitted]).isoformat()
     return Change(time, late) if (time or late) and not has_no_submission(row, columns) else None
@@ -151,8 +154,10 @@ def fill(table: Table, assignment: str, marks: dict[str, Final], remarks: list[s
     for row in rows:
         mark, student = marks.get(participant(row[0])), row[columns.name or 0]
         maximum = row[columns.maximum]
-        if mark is None or not amount(maximum):
+        if mark is None:
             continue
+        if not amount(maximum):
+            raise CannotImport(f"The worksheet gives {student} the maximum grade {maximum!r}.")
         if mark.total is None:
             remarks.append(f"{student} is excused, which a worksheet cannot say: do it in Moodle.")
             continue
