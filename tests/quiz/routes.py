@@ -1,9 +1,11 @@
 """A second route to every answer, from nothing but the numbers and the picture on the paper.
 
-Each function takes the numbers in a question's text, in order, or its picture. If it has the
-argument `parts`, that holds the numbers given in each part or statement. It yields the right value
-of each part, step or statement, by a solver, a search, an enumeration or a numerical derivative in
-place of the template's formula.
+Each function takes the numbers in a question's text, in order, or its picture. It may also ask by
+name for `parts`, the numbers given in each part, step or statement, and for `said`, the value that
+each one states. It yields the right value of each, by a solver, a search, an enumeration or a
+numerical derivative in place of the template's formula.
+
+This file has the questions with written answers. The other two kinds are in `claim_routes.py`.
 """
 
 import itertools
@@ -11,10 +13,9 @@ import math
 
 import numpy as np
 from numpy.linalg import norm
-from scipy import optimize, special, stats
+from scipy import linalg, optimize, special
 from sklearn.linear_model import Perceptron
-from sklearn.metrics import hinge_loss
-from sklearn.metrics.pairwise import polynomial_kernel, rbf_kernel
+from sklearn.metrics.pairwise import polynomial_kernel
 
 import margin_lib as ml
 from margin_lib.scene.shapes import Area, Arrow, Dots, Line, Text
@@ -32,7 +33,7 @@ def sample(numbers, d=2):
 
 
 def names(holds):
-    return [letter for letter, true in zip("ABCDEF", holds, strict=False) if true]
+    return [letter for letter, true in zip("ABCDEFG", holds, strict=False) if true]
 
 
 def shapes(panel, kind):
@@ -101,7 +102,7 @@ def logistic(margins):
 
 
 def hinge(y, score):
-    return hinge_loss([y, -y], [score, -score])
+    return np.clip(1 - y * score, 0, None)
 
 
 # Lesson 1
@@ -121,28 +122,14 @@ def _(panel):
     yield names(np.isclose(margins, margins[margins > 1e-9].min()))
 
 
-@route(1, "find_the_flaw")
-def _(x1, x2, y, w1, w2, c):
-    x, w = np.array([x1, x2]), np.array([w1, w2])
-    yield from (y * w @ x, norm(w), signed_distance(x, y, w), signed_distance(x, y, c * w))
-
-
-@route(1, "choose_the_true_statement")
-def _(x1, x2, y, w1, w2, *, parts):
-    (c,), _, _, (k,) = parts
-    x, w = np.array([x1, x2]), np.array([w1, w2])
-    yield from (y * (c * w) @ x, signed_distance(x, y, w), abs(signed_distance(x, y, w)))
-    yield signed_distance(k * x, y, w)
-
-
 # Lesson 2
 
 
 @route(2, "compute")
 def _(*n):
-    X, y = sample(n[:9])
+    X, y = sample(n[:12])
     fit = ml.hard_margin(X, y, intercept=False)
-    yield from (fit.w, names(np.isclose(y * (X @ fit.w), 1)), fit.margin)
+    yield from (fit.w, names(np.isclose(y * (X @ fit.w), 1)), fit.margin**2)
 
 
 @route(2, "read_a_picture")
@@ -151,21 +138,6 @@ def _(panel):
     assert (np.array(shapes(panel, Area)[0].points) @ Z.T > 1 - 1e-9).all()
     fit = through_origin(Z)
     yield from (fit.w, fit.margin**2)
-
-
-@route(2, "find_the_flaw")
-def _(*n):
-    w, (X, y) = np.array(n[:2]), sample(n[2:])
-    v = optimize.brentq(lambda t: min(y * (X @ (t * w))) - 1, 0, 10) * w
-    yield from (min(y * (X @ w)), v, norm(v), ml.sample_margin(X, y, w))
-
-
-@route(2, "choose_the_true_statement")
-def _(_, w1, w2, *, parts):
-    _, (c,), (level,), (k,) = parts
-    z = np.array([w1, w2]) / (w1**2 + w2**2)
-    yield from (through_origin([z]).margin, through_origin([z / c]).w)
-    yield from (signed_distance(z, 1, through_origin([z / level]).w), through_origin([k * z]).w)
 
 
 # Lesson 3
@@ -184,22 +156,6 @@ def _(panel):
     square = x + radius(w, abs(w @ x), np.inf) * corners(2, np.inf)
     (touching,) = square[np.isclose(square @ w, 0)]
     yield touching
-
-
-@route(3, "find_the_flaw")
-def _(w1, w2, w3, margin, y, size):
-    w, cube = np.array([w1, w2, w3]), corners(3, np.inf)
-    worst = size * cube[np.argmin(y * cube @ w)]
-    yield from ((cube @ w).max(), radius(w, margin, np.inf), worst, margin + y * w @ worst)
-
-
-@route(3, "choose_the_true_statement")
-def _(w1, w2, *margins, parts):
-    w, ((r,), _, (size,), _) = np.array([w1, w2]), parts
-    points = [margin * w / (w @ w) for margin in margins]
-    yield sum(signed_distance(x, 1, w) > r + 1e-9 for x in points)
-    yield from (radius(w, margins[0], 1), (size * corners(2, np.inf) @ w).max())
-    yield signed_distance(points[0], 1, 2 * w)
 
 
 # Lesson 4
@@ -223,22 +179,6 @@ def _(panel):
     yield from (ml.training_error(X[seen], y[seen], w), written(panel)[y * (X @ w) <= 0].sum())
 
 
-@route(4, "find_the_flaw")
-def _(_, r1, r2, mass, c1, c2, n):
-    fit, chance = through_origin([(c1, c2)]), stats.binom.pmf(0, n, mass)
-    risk = np.dot([mass, 1 - mass], np.array([(r1, r2), (c1, c2)]) @ fit.w <= 0)
-    yield from (chance, fit.margin, risk, chance * risk)
-
-
-@route(4, "choose_the_true_statement")
-def _(risk, small, large, *, parts):
-    (k,) = parts[3]
-    yield from (stats.binom.pmf(0, small, risk), stats.binom.sf(0, small, risk))
-    yield stats.binom.mean(large, risk) / large
-    spread = stats.binom.std(large, risk) / large
-    yield stats.bernoulli.var(risk) / (spread / k) ** 2
-
-
 # Lesson 5
 
 
@@ -258,21 +198,6 @@ def _(panel):
     yield from (names(wrong), w + y[wrong] @ X[wrong])
 
 
-@route(5, "find_the_flaw")
-def _(*n, parts):
-    w, (X, y), (k,) = n[:2], sample(n[2:]), parts[3]
-    yield from (norm(X, axis=1).max() ** 2, ml.sample_margin(X, y, w))
-    for points in (X, k * X):
-        yield (norm(points, axis=1).max() / ml.sample_margin(points, y, w)) ** 2
-
-
-@route(5, "choose_the_true_statement")
-def _(w1, w2, x1, x2, y):
-    x, w = np.array([x1, x2]), np.array([w1, w2])
-    after = w - gradient(lambda v: max(0, -y * v @ x), w)
-    yield from (after, y * after @ x, max(0, -y * w @ x), hinge(y, w @ x))
-
-
 # Lesson 6
 
 
@@ -288,22 +213,6 @@ def _(panel):
     fit = ml.hard_margin(X, y, intercept=True)
     assert names(np.isclose(y * (X @ fit.w + fit.b), 1)) == names(fit.alpha > 1e-9)
     yield from (names(fit.alpha > 1e-9), fit.margin)
-
-
-@route(6, "find_the_flaw")
-def _(*n):
-    fit = ml.hard_margin(*sample(n[:9]), intercept=True)
-    assert np.allclose(fit.alpha[:2], n[9:11])
-    yield from (fit.alpha[2], fit.w, fit.b, fit.w @ n[11:] + fit.b)
-
-
-@route(6, "choose_the_true_statement")
-def _(w1, w2, b, *, parts):
-    w = np.array([w1, w2])
-    X = np.outer([1 - b, -1 - b], w) / (w @ w)
-    yield abs(signed_distance(parts[0], 1, w, b))
-    yield from (ml.hard_margin(X, [1, -1], intercept=True).alpha.sum(), norm(X[0] - X[1]))
-    yield ml.hard_margin(X + parts[3], [1, -1], intercept=True).b
 
 
 # Lesson 7
@@ -326,20 +235,6 @@ def _(panel, text):
     yield from (names(slacks), slacks.sum())
 
 
-@route(7, "find_the_flaw")
-def _(w1, w2, f1, y1, f2, y2, C):
-    first, second = hinge(y1, f1), hinge(y2, f2)
-    yield from (first, second, C * (first + second), norm([w1, w2]) ** 2 / 2 + C * (first + second))
-
-
-@route(7, "choose_the_true_statement")
-def _(C, n, w1, w2, margin, y, slack):
-    yield -gradient(lambda m: C * max(0, 1 - m[0]), np.array([margin]))
-    w, score = np.array([w1, w2]), optimize.brentq(lambda f: max(0, 1 - y * f) - slack, -9, 9)
-    yield from (abs(signed_distance(score * w / (w @ w), 1, w, -y)), score)
-    yield 2 * (0.5 / C) / n  # the ratio of the two terms' coefficients must be the same
-
-
 # Lesson 8
 
 
@@ -359,22 +254,6 @@ def _(panel):
     yield from (np.mean(margins <= 0), np.interp(margins, *ramp.T).mean())
 
 
-@route(8, "find_the_flaw")
-def _(n, d, supports, length, R):
-    gamma = through_origin([[1 / length]]).margin
-    yield from (supports / n, gamma, R**2 / gamma**2, R**2 / gamma**2 / n)
-
-
-@route(8, "choose_the_true_statement")
-def _(n, _, R, *, parts):
-    (bounds, delta), _, (rho, k, _), (d,) = parts
-    yield optimize.brentq(lambda each: sum([each] * int(bounds)) - delta, 0, 1)
-    yield norm(np.full(int(n), R) / n)  # orthogonal points attain the bound, for any signs
-    yield 2 * (k * R) / (k * rho * n**0.5)
-    cover = {m: 2 * sum(math.comb(m - 1, j) for j in range(int(d))) for m in range(1, 110)}
-    yield max(m for m, labellings in cover.items() if labellings == 2**m)
-
-
 # Lesson 9
 
 
@@ -392,23 +271,6 @@ def _(panel):
     yield fit.w / abs(fit.w[abs(fit.w) > 1e-9]).min()
 
 
-@route(9, "find_the_flaw")
-def _(*n):
-    (X, y), w, rate = sample(n[:6]), np.log(n[6:8]), n[8]
-    yield from gradient(logistic, y * (X @ w))
-    slope = gradient(lambda w: logistic(y * (X @ w)), w)
-    yield from (slope, -rate * slope)
-
-
-@route(9, "choose_the_true_statement")
-def _(_, w1, w2, *, parts):
-    _, (log,), (same_log,), (_, T, k) = parts
-    best = np.array([w1, w2])
-    z = best / (best @ best)
-    yield from (through_origin([z]).margin, norm(best * log), best * same_log @ z)
-    yield math.exp(1 / (1 / math.log(T) / k))
-
-
 # Lesson 10
 
 
@@ -418,12 +280,8 @@ def regions(n, d):
 
 
 @route(10, "compute")
-def _(n, d, *, parts):
-    (dimension,) = parts[2]
+def _(n, d):
     yield from (regions(n, d), regions(n, d) / 2**n)
-    sizes = np.arange(1, 1000)
-    (half,) = sizes[np.isclose(stats.binom.cdf(dimension - 1, sizes - 1, 0.5), 0.5)]
-    yield half
 
 
 @route(10, "read_a_picture")
@@ -431,22 +289,7 @@ def _(panel):
     X = plain(panel)
     yield names([sum(np.linalg.matrix_rank([a, b]) == 1 for b in X) > 1 for a in X])
     angles = np.linspace(0.001, 2 * np.pi, 2000)
-    yield len(set(map(tuple, np.c_[np.cos(angles), np.sin(angles)] @ X.T > 0)))
-
-
-@route(10, "find_the_flaw")
-def _(*n):
-    X, y = sample(n, d=3)
-    w = np.linalg.pinv(X) @ y
-    yield from (X[0] @ X[1], np.linalg.lstsq(X.T, w)[0], w, ml.sample_margin(X, y, w) ** 2)
-
-
-@route(10, "choose_the_true_statement")
-def _(noise, n, p, square):
-    cases = np.outer([1 - noise, noise], [1 - p, p])
-    risk = cases[0, 1] + cases[1, 0]
-    yield from (risk, risk - min(noise, 1 - noise), stats.binom.mean(n, noise))
-    yield through_origin(square**0.5 * np.eye(int(n))).margin
+    yield len(set((np.c_[np.cos(angles), np.sin(angles)] @ X.T > 0) @ 2 ** np.arange(len(X))))
 
 
 # Lesson 11
@@ -472,23 +315,6 @@ def _(panel):
     yield from ([first, second], b)
 
 
-@route(11, "find_the_flaw")
-def _(*n):
-    a, b = map(quadratic, sample(n[:6])[0])
-    yield from (a @ b, a @ a + b @ b, norm(a - b) ** 2)
-    yield ml.hard_margin([a, b], [1, -1], intercept=True).margin ** 2
-
-
-@route(11, "choose_the_true_statement")
-def _(value, *, parts):
-    (c1, c2), (first, second) = parts[2:]
-    apart = (-math.log(value)) ** 0.5
-    K = rbf_kernel([[0], [apart], [2 * apart]], gamma=1)
-    u, v = np.linalg.cholesky(K[:2, :2])
-    yield from (norm(u - v) ** 2, K[0, 2], norm(c1 * u + c2 * v) ** 2)
-    yield optimize.brentq(lambda t: np.linalg.eigvalsh([[first, t], [t, second]])[0], 0, 99)
-
-
 # Lesson 13
 
 
@@ -501,29 +327,8 @@ def _(*n):
 @route(13, "read_a_picture")
 def _(panel):
     curve = np.vstack([line.points for line in shapes(panel, Line)])
-    n, (p, risk) = round(curve[curve[:, 1].argmax(), 0], -1), plain(panel).T
-    yield from (n, names(p >= n), names(risk == risk.min()))
-
-
-@route(13, "find_the_flaw")
-def _(x1, x2, y, *n):
-    x = np.array([x1, x2])
-
-    def descend(w):
-        for _ in range(60):
-            w = w - (w @ x - y) * x / 10
-        return w
-
-    limit, shortest = descend(np.array(n[:2])), descend(np.zeros(2))
-    yield from (shortest, limit - shortest, limit, limit @ n[2:])
-
-
-@route(13, "choose_the_true_statement")
-def _(p, large, small, size, penalty):
-    X = np.diag([large, small]) @ np.eye(2, int(p))
-    yield from size * np.linalg.svd(np.linalg.pinv(X), compute_uv=False)
-    yield norm(np.linalg.solve(X.T @ X + penalty * np.eye(int(p)), X.T @ [0, size]))
-    yield p - np.linalg.matrix_rank(X)
+    n, (p, _) = round(curve[curve[:, 1].argmax(), 0], -1), plain(panel).T
+    yield from (n, names(p >= n), linalg.null_space(np.eye(int(n), int(p.max()))).shape[1])
 
 
 # Lesson 14
@@ -537,10 +342,11 @@ def boost(weights, margins):
 
 
 @route(14, "compute")
-def _(n, k, _):
+def _(n, k, _, *, parts):
     margins = np.where(np.arange(n) < k, -1, 1)
     weights, _ = boost(np.full(int(n), 1 / n), margins)
-    yield from (np.mean(margins < 0), weights[0], weights[-1])
+    repeated, new = map(int, parts[2])
+    yield from (weights[0], weights[-1], weights[:repeated].sum() + weights[-new:].sum())
 
 
 @route(14, "read_a_picture")
@@ -548,23 +354,8 @@ def _(panel):
     (X, y), weights = marked(panel), written(panel)
     errors = [(weights[s * y * (X[:, 0] - t) < 0].sum(), t) for t in X[:, 0] - 1 for s in (1, -1)]
     (error, threshold), (runner_up, _), *_ = sorted(errors)
-    assert runner_up > error + 0.05
+    assert runner_up > error + 0.01
     yield from (threshold, error)
-
-
-@route(14, "find_the_flaw")
-def _(*n):
-    weights, y, votes = np.array(n[:3]), n[3], n[4:]
-    yield from (weights @ votes, y * weights @ votes, norm(weights, 1))
-    yield np.average(np.multiply(y, votes), weights=weights)
-
-
-@route(14, "choose_the_true_statement")
-def _(n, first, second):
-    margins = np.array([-1, 1])
-    weights, loss = boost(np.array([first, 1 - first]), margins)
-    yield from (loss * boost(np.array([second, 1 - second]), margins)[1], weights[0] / (n * first))
-    yield from ((weights[0] / first) / (weights[1] / (1 - first)), margins @ [second, 1 - second])
 
 
 # Lesson 15
@@ -586,21 +377,6 @@ def _(panel):
     yield from (scores.argmax(axis=1), first_class_margin(scores[0]))
 
 
-@route(15, "find_the_flaw")
-def _(*n):
-    scores = np.log(n)
-    yield from (np.exp(special.logsumexp(scores)), special.softmax(scores)[0])
-    yield gradient(lambda f: -special.log_softmax(f)[0], scores)[0]
-    yield special.softmax(2 * scores)[0]
-
-
-@route(15, "choose_the_true_statement")
-def _(*n, parts):
-    scores, size, (_, (c,), (temperature,), _) = np.array(n[:4]), n[4], parts
-    yield from map(first_class_margin, (scores, scores + c, scores / temperature))
-    yield sum(1 for _ in range(int(size)) for rival in range(4) if rival != 0)
-
-
 # Lesson 16. The first number is the 0 of max(0, u·x).
 
 
@@ -617,26 +393,4 @@ def _(_, *n):
 @route(16, "read_a_picture")
 def _(panel, numbers):
     U, (x,) = arrows(panel), plain(panel)
-    yield from (np.flatnonzero(U @ x <= 0) + 1, network(numbers[1:], U, x))
-
-
-@route(16, "find_the_flaw")
-def _(_, *n):
-    U, a, x = np.reshape(n[:4], (2, 2)), np.array(n[4:6]), n[6:8]
-    constant = norm(a[:, None] * U, axis=1).sum()
-    yield from (network(a, U, x), constant, network(a, U, x) / constant)
-
-    def size(logs):
-        return norm(U * np.exp(logs)[:, None]) ** 2 + norm(a / np.exp(logs)) ** 2
-
-    yield optimize.minimize(size, np.zeros(2)).fun
-
-
-@route(16, "choose_the_true_statement")
-def _(_, y, f, square, *, parts):
-    (c,), (k,) = parts[0], parts[2]
-    a, U = np.array([1.0]), np.array([[(square - 1) ** 0.5]])
-    x = f / U[0]
-    yield network(c * a, c * U, x)
-    yield y * network(c * a, c * U, x) / (norm(c * a) ** 2 + norm(c * U) ** 2)
-    yield from (network(a, U, k * x), network(a / k, k * U, x))
+    yield from (np.flatnonzero(U @ x > 0) + 1, network(numbers[1:], U, x))

@@ -47,7 +47,7 @@ def test_a_paper_holds_no_working_and_loads_nothing(tmp_path):
     quiz(tmp_path, "--seed", "1")
     paper = contents(tmp_path)["version-1.html"]
     assert paper.count("<section>") == 60 and paper.count('class="picture"') == 15
-    assert not re.search(r'Answer:|"working"|Wrong|None|\{\}|<script|src=|href=', paper)
+    assert not re.search(r'Answer:|"working"|Wrong|None|___|<script|src=|href=', paper)
 
 
 def test_an_earlier_key_is_never_replaced(tmp_path, capsys):

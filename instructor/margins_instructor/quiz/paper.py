@@ -20,6 +20,7 @@ INSTRUCTIONS = {
 UNBROKEN_SPACES = [
     r"(?<=\d,) (?=[−\d/, ]+\))",  # in a vector
     r"(?<=,) (?=[^ ]+\))",  # before a function's last argument
+    r" (?=[^ ]+$)",  # before the last word, which is often the value
     r" (?=[=+≥≤] )|(?<=[=+≥≤]) ",
     r"(?<=\bln) |(?<=\blabel) (?=[+−])|(?<=\by) (?=[wx]\b)",
 ]
@@ -60,9 +61,13 @@ def _key_table(papers: list[Version]) -> str:
 
 
 def _typeset(text: object) -> Markup:
-    """Use true minus signs and subscripts. Break no line inside a vector or a short formula."""
+    """Use true minus signs and subscripts, and bracket a fraction before a % sign.
+
+    Break no line inside a vector or a short formula.
+    """
     signed = re.sub(r"-(?=\d)", "−", str(text))
-    unbroken = re.sub("|".join(UNBROKEN_SPACES), "\u00a0", signed)
+    bracketed = re.sub(r"(\d+/\d+)%", r"(\1)%", signed)
+    unbroken = re.sub("|".join(UNBROKEN_SPACES), "\u00a0", bracketed)
     starred = Markup("<sub>∗</sub>").join(unbroken.split("*"))
     return starred.replace("∞", Markup("<sub>∞</sub>"))
 

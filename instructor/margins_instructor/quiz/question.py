@@ -1,8 +1,7 @@
 """What a template writes a question with.
 
-A template is a function that draws its numbers from a `Question` and writes on it. The wording
-never depends on the answer: each statement holds either the right number or the number that a known
-misconception gives, and the seed decides which.
+A template is a function that draws its numbers from a `Question` and writes on it. `Question.claim`
+is what keeps a reader of this source from recognising a wrong statement by the look of its value.
 """
 
 import random
@@ -10,22 +9,19 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from fractions import Fraction
-from typing import TypeVar
+from itertools import pairwise
+from typing import Any, TypeVar
 
 from margin_lib.scene.shapes import Panel
 from margins_instructor.quiz.vector import Number, Vector, vector
 
 Value = Number | Vector | str
-Stated = TypeVar("Stated", bound=Value)
 Option = TypeVar("Option")
-LETTERS = "ABCDEF"
+LETTERS = "ABCDEFG"
 CLAIMS = 4  # statements to choose from, or steps to check
-
-# Vectors with a whole length, so that no answer needs a square root.
-WHOLE_LENGTHS: dict[int, list[tuple[tuple[int, ...], int]]] = {
-    2: [((3, 4), 5), ((6, 8), 10)],
-    3: [((1, 2, 2), 3), ((2, 3, 6), 7), ((1, 4, 8), 9), ((4, 4, 7), 9)],
-}
+BLANK = "___"  # where a claim's text has its value
+TRIES_FOR_TWINS = 300  # after these, the numbers that the claims share are drawn again
+TRIES_FOR_A_QUESTION = 10_000  # only a faulty template needs so many
 
 
 class Kind(Enum):
@@ -42,14 +38,29 @@ class Unsuitable(Exception):
 
 
 @dataclass(frozen=True)
+class Claim:
+    """A sentence with a blank, its right value, and the value that a misconception gives."""
+
+    text: str
+    right: Value
+    working: str
+    wrong: Value
+    mistake: str  # completes "Wrong: this ..."
+
+
+@dataclass(frozen=True)
 class Item:
-    """A quantity to find, or a claim that has `stated` in place of the {} in its text."""
+    """A part, step or statement as printed. A part asks for its value, and so states none."""
 
     text: str
     right: Value
     working: str
     stated: Value | None = None
     mistake: str = ""  # what leads to `stated`, if that is wrong
+
+    @property
+    def sentence(self) -> str:
+        return self.text.replace(BLANK, str(self.stated))
 
 
 @dataclass
@@ -75,7 +86,8 @@ class Question:
         return self.rng.randint(low, high)
 
     def nonzero(self, largest: int) -> int:
-        return self.sign() * self.whole(1, largest)
+        number = self.rng.randrange(-largest, largest)
+        return number if number < 0 else number + 1
 
     def point(self, largest: int = 3, dimension: int = 2) -> Vector:
         """A vector of nonzero whole numbers."""
@@ -95,19 +107,19 @@ class Question:
         """These entries, in a random order and with random signs."""
         return vector(*(self.sign() * entry for entry in self.some(entries, len(entries))))
 
-    def with_whole_length(self, dimension: int = 2) -> tuple[Vector, int]:
-        entries, length = self.pick(*WHOLE_LENGTHS[dimension])
-        return self.arranged(*entries), length
+    def with_whole_length(self) -> tuple[Vector, int]:
+        """A vector and its length, so that no answer needs a square root."""
+        factor = self.whole(1, 2)
+        return factor * self.arranged(3, 4), 5 * factor
 
-    def long_or_short(self) -> tuple[Vector, Fraction]:
-        """A vector and its length, which is as likely as its reciprocal to be a whole number."""
-        length = Fraction(self.pick(2, 5)) ** self.sign()
-        return length * self.arranged(3, 4) / 5, length
+    def scale(self) -> Fraction:
+        """A simple positive fraction other than 1, which is as likely as its reciprocal."""
+        return Fraction(*self.some(range(1, 6), 2))
 
-    def tenths(self, count: int) -> list[int]:
-        """`count` positive whole numbers that add up to 10."""
-        cuts = sorted(self.some(range(1, 10), count - 1))
-        return [end - start for start, end in zip([0, *cuts], [*cuts, 10], strict=True)]
+    def shares(self, total: int, count: int) -> list[int]:
+        """`count` positive whole numbers that add up to `total`."""
+        cuts = sorted(self.some(range(1, total), count - 1))
+        return [end - start for start, end in pairwise([0, *cuts, total])]
 
     def require(self, condition: object) -> None:
         if not condition:
@@ -116,16 +128,25 @@ class Question:
     def ask(self, text: str, right: Value, working: str) -> None:
         self.items.append(Item(text, right, working))
 
-    def claim(self, text: str, right: Stated, working: str, wrong: Stated, mistake: str) -> Stated:
-        """Add a statement or a step. Returns the value stated, for the next step to build on."""
+    def claim(self, draw_claim: Callable[[], Claim]) -> None:
+        """Add a statement or a step, from a function that draws numbers for it alone.
+
+        The value to print is settled before we look at whether it is to be true. So nothing about
+        it, such as its sign, its form or its relation to the other values, can tell.
+        """
+        true, false = _twins(draw_claim)
         is_chosen = len(self.items) == self.chosen
         is_true = is_chosen if self.kind is Kind.CHOOSE else not is_chosen
         if is_true:
-            self.items.append(Item(text, right, working, right))
-            return right
-        self.require(wrong != right)
-        self.items.append(Item(text, right, working, wrong, mistake))
-        return wrong
+            self.items.append(Item(true.text, true.right, true.working, true.right))
+        else:
+            self.items.append(
+                Item(false.text, false.right, false.working, false.wrong, false.mistake)
+            )
+
+    def stated(self, step: int) -> Any:
+        """The value in an earlier step, counted from 1. Later steps build on it, right or wrong."""
+        return self.items[step - 1].stated
 
     @property
     def answer(self) -> str:
@@ -140,16 +161,36 @@ class Question:
 Template = Callable[[Question], None]
 
 
+def _twins(draw_claim: Callable[[], Claim]) -> tuple[Claim, Claim]:
+    """Two draws of a claim, where the right value of the first is the wrong value of the second."""
+    by_right: dict[Value, Claim] = {}
+    by_wrong: dict[Value, Claim] = {}
+    for _ in range(TRIES_FOR_TWINS):
+        try:
+            claim = draw_claim()
+        except Unsuitable:
+            continue
+        if claim.right == claim.wrong:
+            continue
+        if claim.right in by_wrong:
+            return claim, by_wrong[claim.right]
+        if claim.wrong in by_right:
+            return by_right[claim.wrong], claim
+        by_right[claim.right] = by_wrong[claim.wrong] = claim
+    raise Unsuitable
+
+
 def draw(template: Template, rng: random.Random) -> Question:
     """Run a template until its numbers suit it."""
     chosen = rng.randrange(CLAIMS)  # once, or an answer that often suits would be more likely
-    while True:
+    for _ in range(TRIES_FOR_A_QUESTION):
         question = Question(Kind(template.__name__), rng, chosen)
         try:
             template(question)
         except Unsuitable:
             continue
         return question
+    raise RuntimeError(f"No numbers suit {template.__module__}.{template.__name__}.")
 
 
 def listed(values: Iterable[object]) -> str:

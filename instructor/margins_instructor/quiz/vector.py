@@ -14,31 +14,31 @@ class Vector:
     (3/5, 4/5) -1 25
     """
 
-    entries: tuple[Fraction, ...]
+    entries: tuple[Number, ...]  # whole numbers stay `int` here, which is many times quicker
 
     def __iter__(self) -> Iterator[Fraction]:
-        return iter(self.entries)
+        return map(Fraction, self.entries)
 
     def __getitem__(self, index: int) -> Fraction:
-        return self.entries[index]
+        return Fraction(self.entries[index])
 
     def __add__(self, other: "Vector") -> "Vector":
-        return vector(*(a + b for a, b in zip(self, other, strict=True)))
+        return vector(*(a + b for a, b in zip(self.entries, other.entries, strict=True)))
 
     def __sub__(self, other: "Vector") -> "Vector":
-        return self + -1 * other
+        return vector(*(a - b for a, b in zip(self.entries, other.entries, strict=True)))
 
     def __rmul__(self, factor: Number) -> "Vector":
-        return vector(*(factor * a for a in self))
+        return vector(*(factor * a for a in self.entries))
 
     def __truediv__(self, divisor: Number) -> "Vector":
         return Fraction(1, divisor) * self
 
     def __matmul__(self, other: "Vector") -> Fraction:
-        return sum((a * b for a, b in zip(self, other, strict=True)), Fraction(0))
+        return Fraction(sum(a * b for a, b in zip(self.entries, other.entries, strict=True)))
 
     def __str__(self) -> str:
-        return f"({', '.join(map(str, self))})"
+        return f"({', '.join(map(str, self.entries))})"
 
     @property
     def square(self) -> Fraction:
@@ -51,12 +51,12 @@ class Vector:
 
     @property
     def l_infinity(self) -> Fraction:
-        return max(map(abs, self))
+        return Fraction(max(max(self.entries), -min(self.entries)))
 
     @property
     def turned(self) -> "Vector":
         """A vector in the plane, turned through a right angle."""
-        return vector(-self[1], self[0])
+        return vector(-self.entries[1], self.entries[0])
 
     @property
     def xy(self) -> tuple[float, float]:
@@ -64,7 +64,7 @@ class Vector:
 
 
 def vector(*entries: Number) -> Vector:
-    return Vector(tuple(map(Fraction, entries)))
+    return Vector(entries)
 
 
 ORIGIN = vector(0, 0)

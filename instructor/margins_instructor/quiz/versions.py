@@ -27,12 +27,12 @@ def versions(lessons: Sequence[Lesson], count: int, seed: int, per_lesson: int) 
         chosen = random.Random(f"{seed} {lesson.topic}").sample(available, per_lesson)
         for template in sorted(chosen, key=available.index):
             rng = random.Random(f"{seed} {lesson.topic} {template.__name__}")
-            seen: set[tuple[str, str]] = set()
+            seen: set[tuple[object, ...]] = set()
             for paper in papers:
                 for _ in range(TRIES_FOR_A_NEW_QUESTION):
                     question = draw(template, rng)
-                    if (question.text, question.answer) not in seen:
+                    if (question.text, *question.items) not in seen:
                         break
-                seen.add((question.text, question.answer))
+                seen.add((question.text, *question.items))
                 paper.append((lesson, question))
     return papers

@@ -3,20 +3,18 @@
 from fractions import Fraction
 
 from margins_instructor.quiz import pictures
-from margins_instructor.quiz.question import Question, listed
-from margins_instructor.quiz.vector import vector
+from margins_instructor.quiz.question import Claim, Question, listed
+from margins_instructor.quiz.vector import Vector, vector
 
 
 def compute(q: Question) -> None:
-    n, k = q.whole(9, 20), q.whole(2, 4)
+    n, k = q.whole(13, 20), q.whole(2, 6)
+    repeated, new = q.whole(1, k - 1), q.whole(1, 3)
+    error = Fraction(repeated, 2 * k) + Fraction(new, 2 * (n - k))
+    q.require(error < Fraction(1, 2) and error.denominator <= 60)
     q.text = (
         f"AdaBoost starts with equal weights on {n} points. The first weak learner is wrong on "
         f"{k} of them. The weights are then updated, and rescaled to add up to 1."
-    )
-    q.ask(
-        "Find the weak learner's weighted error before the update.",
-        Fraction(k, n),
-        f"Each point has the weight 1/{n}.",
     )
     q.ask(
         "Find the new weight of a point that it got wrong.",
@@ -28,10 +26,17 @@ def compute(q: Question) -> None:
         Fraction(1, 2 * (n - k)),
         f"The other {n - k} points share the other half.",
     )
+    q.ask(
+        f"The next weak learner is wrong on {repeated} of the same points, and on {new} of the "
+        "others. Find its weighted error.",
+        error,
+        "Add the new weights of its errors.",
+    )
 
 
 def read_a_picture(q: Question) -> None:
-    places, y, tenths = range(-5, 6, 2), q.some([1, -1] * 3, 6), q.tenths(6)
+    places, y = range(-5, 6, 2), q.some([1, -1] * 3, 6)
+    percents = [5 * share for share in q.shares(20, 6)]
 
     def error(stump: tuple[int, int], weights: list[int]) -> int:
         cut, right = stump
@@ -39,108 +44,149 @@ def read_a_picture(q: Question) -> None:
         return sum(weights[i] for i in range(6) if guesses[i] != y[i])
 
     stumps = [(cut, right) for cut in range(-6, 5, 2) for right in (1, -1)]
-    best, second, *_ = sorted(stumps, key=lambda stump: error(stump, tenths))
-    least, equal = error(best, tenths), [1] * 6
-    q.require(0 < least < error(second, tenths) and best[0] > places[0])
+    best, second, *_ = sorted(stumps, key=lambda stump: error(stump, percents))
+    least, equal = error(best, percents), [1] * 6
+    q.require(0 < least < error(second, percents) and best[0] > places[0])
     q.require(any(error(stump, equal) <= error(best, equal) for stump in stumps if stump != best))
     q.text = (
         "The picture shows points with one feature, and their current weights in AdaBoost. A "
         "decision stump predicts one label above a threshold, and the other label below it."
     )
-    q.picture = pictures.number_line(places, y, [f"0.{t}" for t in tenths])
+    q.picture = pictures.number_line(places, y, [str(percent / 100) for percent in percents])
     q.ask(
         "Which threshold gives the smallest weighted error? Give it halfway between two points.",
         best[0],
         f"The best stump predicts {best[1]:+} above it. The next best has weighted error "
-        f"{Fraction(error(second, tenths), 10)}.",
+        f"{Fraction(error(second, percents), 100)}.",
     )
     q.ask(
         "Find that weighted error.",
-        Fraction(least, 10),
+        Fraction(least, 100),
         "Add the weights of the points that it gets wrong.",
     )
 
 
 def find_the_flaw(q: Question) -> None:
-    signed, length = q.with_whole_length(3)
-    weights, votes = vector(*map(abs, signed)), vector(*(entry / abs(entry) for entry in signed))
-    q.require(len(set(votes)) == 2 and weights @ votes)
-    predictions = listed(f"{int(vote):+}" for vote in votes)
+    error = q.pick(Fraction(1, 5), Fraction(1, 4), Fraction(1, 3), Fraction(2, 5))
+    odds = (1 - error) / error
     q.text = (
-        f"Three weak learners have the coefficients {listed(weights)}. On a point with label -1 "
-        f"they predict {predictions}. A student finds the normalised margin of their vote at this "
-        "point."
+        f"In one round of AdaBoost, the weak learner h has weighted error {error}. A student "
+        "updates the weights, rescales them to add up to 1, and starts the next round."
     )
-    score = q.claim(
-        "The score of the vote is {}.",
-        weights @ votes,
-        "Add each coefficient times its prediction.",
-        sum(votes, Fraction(0)),
-        "counts the votes equally",
-    )
-    margin = q.claim(
-        "So the functional margin is {}.",
-        -score,
-        "Multiply by the label.",
-        score,
-        "leaves out the label",
-    )
-    norm = q.claim(
-        "For this margin, the norm of the coefficients is {}.",
-        weights.l1,
-        "Boosting uses the ℓ₁ norm.",
-        Fraction(length),
-        "uses the Euclidean norm",
-    )
-    q.claim(
-        "So the normalised margin is {}.",
-        margin / norm,
-        "Divide by that norm.",
-        margin / 3,
-        "divides by the number of rounds",
-    )
+
+    @q.claim
+    def new_weight() -> Claim:
+        y, prediction, weight = q.sign(), q.sign(), Fraction(1, q.whole(6, 100))
+        share = 1 - error if y == prediction else error
+        return Claim(
+            f"The point A has label {y:+} and weight {weight}, and h predicts {prediction:+}. So "
+            "its new weight is ___.",
+            weight / (2 * share),
+            "The errors get half of the new weight, and so do the correct points. So divide by "
+            f"{2 * share}.",
+            weight / (2 * (1 - share)),
+            "raises the correct points and lowers the errors",
+        )
+
+    @q.claim
+    def ratio() -> Claim:
+        a, b = q.some(range(6, 61, 2), 2)
+        return Claim(
+            f"An error of h had weight 1/{a}, and a correct point had 1/{b}. The first now has "
+            "___ times the weight of the second.",
+            odds * Fraction(b, a),
+            f"The old ratio is multiplied by (1 − ε)/ε = {odds}.",
+            Fraction(b, a) / error,
+            "multiplies the ratio by 1/ε",
+        )
+
+    @q.claim
+    def next_error() -> Claim:
+        a, b = q.some(range(2, 61), 2)
+        q.require((a + b) % 2 == 0 and a + b < 100)
+        return Claim(
+            f"By weight, the next weak learner is wrong on {a}% of the errors of h, and on {b}% "
+            "of the other points. So its weighted error is ___%.",
+            Fraction(a + b, 2),
+            "Each of the two groups now has half of the weight.",
+            error * a + (1 - error) * b,
+            "uses the old weights",
+        )
+
+    @q.claim
+    def larger_edge() -> Claim:
+        rival = q.whole(1, 49)
+        gap = q.stated(3) - rival
+        q.require(0 < gap <= 12)
+        return Claim(
+            f"A better weak learner has weighted error {rival}%. So its edge is larger by ___ "
+            "percentage points.",
+            2 * gap,
+            "The edge is 1 − 2ε.",
+            gap,
+            "takes the edge to be the weighted accuracy",
+        )
 
 
 def choose_the_true_statement(q: Question) -> None:
-    # With odds of r² to 1 against an error, every square root in AdaBoost is a fraction.
-    r, s = (q.pick(Fraction(3, 2), Fraction(2), Fraction(3), Fraction(4)) for _ in range(2))
-    first, second = 1 / (1 + r**2), 1 / (1 + s**2)
-    n = first.denominator * q.whole(2, 10)
-    errors = int(n * first)
-    # The second weak learner repeats i errors, and makes a whole number of new ones.
-    new = {i: (2 * second - Fraction(i, errors)) * (n - errors) for i in range(errors)}
-    q.require(any(j.denominator == 1 and i + j >= errors for i, j in new.items()))
-    factors = [2 * r * first, 2 * s * second]
     q.text = (
-        f"AdaBoost runs on {n} points. In the first two rounds, the weak learners have the "
-        f"weighted errors {first} and {second}."
+        "Each statement is about a different run of AdaBoost. The weak learners predict +1 or -1."
     )
-    q.claim(
-        "After these rounds, AdaBoost's bound on the training error equals {}.",
-        factors[0] * factors[1],
-        f"It is the product of 2√(ε(1 − ε)), here {listed(factors)}.",
-        first * second,
-        "multiplies the errors",
-    )
-    q.claim(
-        "In the second round, a point that the first weak learner got wrong has the weight {}.",
-        Fraction(1, 2 * errors),
-        f"The {errors} errors share exactly half of the weight.",
-        r / n,
-        "does not rescale the weights to add up to 1",
-    )
-    q.claim(
-        "In the second round, a point that the first weak learner got wrong has {} times the "
-        "weight of one that it got right.",
-        r**2,
-        "The ratio is (1 − ε)/ε.",
-        r,
-        "raises the wrong points' weights but does not lower the others",
-    )
-    q.claim(
-        "In the second round, the edge of the second weak learner is {}.",
-        1 - 2 * second,
-        "The edge is 1 − 2ε, the weighted mean of y h(x).",
-        1 - second,
-        "gives the weighted accuracy",
-    )
+
+    def vote() -> tuple[Vector, Vector, str]:
+        weights, votes = vector(*q.some(range(1, 10), 3)), q.arranged(1, 1, 1)
+        q.require(len(set(votes)) == 2 and weights @ votes)
+        predictions = listed(f"{int(each):+}" for each in votes)
+        return (
+            weights,
+            votes,
+            f"Weak learners with the coefficients {listed(weights)} predict {predictions}",
+        )
+
+    @q.claim
+    def functional_margin() -> Claim:
+        weights, votes, given = vote()
+        return Claim(
+            f"{given} at a point with label -1. The functional margin of their vote is ___.",
+            -(weights @ votes),
+            f"The score is {weights @ votes}, and y = -1.",
+            weights @ votes,
+            "leaves out the label",
+        )
+
+    @q.claim
+    def normalised_margin() -> Claim:
+        weights, votes, given = vote()
+        return Claim(
+            f"{given} at a point with label +1. The normalised margin of their vote is ___.",
+            weights @ votes / weights.l1,
+            f"Divide the score {weights @ votes} by the ℓ₁ norm {weights.l1}.",
+            weights @ votes / weights.l_infinity,
+            "divides by the ℓ∞ norm of the coefficients",
+        )
+
+    @q.claim
+    def edge() -> Claim:
+        percents, errors = [5 * share for share in q.shares(20, 5)], sorted(q.some(range(5), 2))
+        error = Fraction(sum(percents[i] for i in errors), 100)
+        return Claim(
+            f"Five points have the weights {listed(p / 100 for p in percents)}. A weak learner is "
+            f"wrong only on points {listed(i + 1 for i in errors)}. Its edge is ___.",
+            1 - 2 * error,
+            f"The edge is 1 − 2ε, and ε = {error}.",
+            Fraction(1, 2) - error,
+            "gives ½ − ε, which is half of the edge",
+        )
+
+    @q.claim
+    def coefficient() -> Claim:
+        n, errors = q.whole(10, 60), q.whole(2, 12)
+        q.require(2 * errors < n)
+        return Claim(
+            f"The first weak learner is wrong on {errors} of {n} points. Its coefficient is ½ "
+            "ln(___).",
+            Fraction(n - errors, errors),
+            "It is ½ ln((1 − ε)/ε).",
+            Fraction(n, errors),
+            "uses ½ ln(1/ε)",
+        )

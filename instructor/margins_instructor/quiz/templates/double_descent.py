@@ -6,7 +6,7 @@ import numpy as np
 
 from margin_lib.scene.shapes import Axes, Dots, Line, Panel, Text
 from margins_instructor.quiz import pictures
-from margins_instructor.quiz.question import LETTERS, Question, letters, listed
+from margins_instructor.quiz.question import LETTERS, Claim, Question, letters, listed
 from margins_instructor.quiz.vector import vector
 
 
@@ -40,8 +40,7 @@ def read_a_picture(q: Question) -> None:
         return inside * (1 - n / p) + unexplained * (1 + n / (p - n - 1))
 
     marked = q.some([p for p in range(10, features + 1, 10) if p != n], 4)
-    best, second, _, worst = sorted(map(risk, marked))
-    q.require(min(marked) < n < max(marked) and second - best > 0.15 and worst < 3.7)
+    q.require(min(marked) < n < max(marked) and max(map(risk, marked)) < 3.7)
     branches = [range(1, n - 1), range(n + 2, features + 1)]
     curves = [Line([(p, risk(p)) for p in branch]) for branch in branches]
     names = [Text((p, risk(p)), letter) for p, letter in zip(marked, LETTERS, strict=False)]
@@ -55,8 +54,8 @@ def read_a_picture(q: Question) -> None:
         yticks=pictures.ticks(range(5)),
     )
     q.text = (
-        "The curve is the expected risk of minimum-norm least squares on p normal features, "
-        "with noisy targets. The number of training points is fixed, and is a multiple of ten."
+        "The curve is the expected risk of minimum-norm least squares on p normal features, with "
+        "noisy targets. The number of training points is fixed, and is a multiple of ten."
     )
     q.picture = Panel(axes, [*curves, Dots([(p, risk(p)) for p in marked]), *names])
     q.ask(
@@ -70,84 +69,128 @@ def read_a_picture(q: Question) -> None:
         "They are those with p ≥ n.",
     )
     q.ask(
-        "Which of the marked fits predicts best?",
-        letters(risk(p) == best for p in marked),
-        "It has the lowest risk.",
+        "Take the features of the rightmost marked fit. What is the dimension of the set of all "
+        "interpolators?",
+        max(marked) - n,
+        f"Each of the {n} independent equations removes one of the {max(marked)} dimensions.",
     )
 
 
 def find_the_flaw(q: Question) -> None:
-    x, c, new = q.arranged(1, q.whole(2, 3)), q.nonzero(3), q.point()
-    along, across = q.nonzero(2) * x, q.nonzero(2) * x.turned
+    x, y = q.arranged(1, 2), 5 * q.nonzero(4)
+    shortest = y / x.square * x
     q.text = (
-        f"A regression has the single point x = {x}, with the target {c * x.square} and no "
-        f"intercept. Gradient descent on the squared error starts from {along + across}, with a "
-        f"small learning rate. A student finds its limit, and the prediction at {new}."
+        f"A regression has the single point x = {x}, the target y = {y} and no intercept. A "
+        "student compares ways to fit it."
     )
-    shortest = q.claim(
-        "The minimum-norm interpolator is {}.",
-        c * x,
-        f"It is y x/‖x‖², with ‖x‖² = {x.square}.",
-        c * x.square * x,
-        "does not divide by ‖x‖²",
-    )
-    kept = q.claim(
-        "The part of the starting vector that no step changes is {}.",
-        across,
-        "Every gradient is a multiple of x, so the part orthogonal to x stays.",
-        along,
-        "keeps the part along x",
-    )
-    limit = q.claim(
-        "So the limit is {}.",
-        shortest + kept,
-        "Add the two.",
-        shortest,
-        "expects the minimum-norm interpolator from any start",
-    )
-    q.claim(
-        "So the prediction is {}.",
-        limit @ new,
-        "Take the dot product with the limit.",
-        shortest @ new,
-        "expects all interpolators to predict alike",
-    )
+
+    @q.claim
+    def minimum_norm() -> Claim:
+        new = q.point(6)
+        q.require(x @ new)
+        return Claim(
+            f"At {new}, the minimum-norm interpolator predicts ___.",
+            shortest @ new,
+            f"It is y x/‖x‖² = {shortest}.",
+            vector(y / x[0], y / x[1]) @ new / 2,
+            "lets each feature supply half of the target",
+        )
+
+    @q.claim
+    def limit_of_descent() -> Claim:
+        along, across, new = q.nonzero(2) * x, q.nonzero(2) * x.turned, q.point()
+        q.require(across @ new)
+        return Claim(
+            f"Gradient descent from {along + across} converges to an interpolator. At {new}, this "
+            "predicts ___.",
+            (shortest + across) @ new,
+            f"No step changes the part {across} that is orthogonal to x, so the limit is "
+            f"{shortest + across}.",
+            shortest @ new,
+            "expects the minimum-norm interpolator from any start",
+        )
+
+    @q.claim
+    def ridge() -> Claim:
+        penalty, new = q.pick(1, 3, 5, 10, 15), q.point(4)
+        q.require(x @ new)
+        return Claim(
+            f"Ridge regression minimises (w·x − y)² + {penalty}‖w‖². At {new}, it predicts ___.",
+            y * (x @ new) / (x.square + penalty),
+            "Its solution is y x/(‖x‖² + λ), and ‖x‖² = 5.",
+            y * (x @ new) / (x.square + 2 * penalty),
+            "differentiates the penalty with a factor 2 and the error without it",
+        )
+
+    @q.claim
+    def noise() -> Claim:
+        change, new = q.nonzero(9), q.point(4)
+        q.require(x @ new)
+        return Claim(
+            f"If noise adds {change} to y, the minimum-norm interpolator's prediction at {new} "
+            "becomes ___.",
+            shortest @ new + change * (x @ new) / x.square,
+            f"The interpolator moves by {change / x.square} times x.",
+            shortest @ new + change,
+            "adds the noise itself to every prediction",
+        )
 
 
 def choose_the_true_statement(q: Question) -> None:
-    large, small, p = q.whole(2, 5), Fraction(1, q.pick(2, 4, 5)), q.whole(5, 20)
-    size, penalty = q.whole(2, 6), q.whole(1, 3)
     q.text = (
-        f"A data matrix X has two rows, {p} columns, and the singular values {large} and {small}. "
-        f"Noise of length {size} is added to the targets y. Ridge regression minimises ‖Xw − y‖² "
-        f"+ λ‖w‖², with λ = {penalty}."
+        "Each statement is about a different regression with the data matrix X, the targets y "
+        "and no intercept."
     )
-    q.claim(
-        "The greatest distance that this noise can move the minimum-norm interpolator is {}.",
-        size / small,
-        "The pseudoinverse divides by the singular values, so the smallest matters most.",
-        Fraction(size, large),
-        "uses the largest singular value",
-    )
-    q.claim(
-        "The least distance that this noise can move the minimum-norm interpolator is {}.",
-        Fraction(size, large),
-        "Divide by the largest singular value.",
-        size * small,
-        "multiplies by a singular value",
-    )
-    q.claim(
-        "If the noise is along the vector uⱼ of the smaller singular value, it moves the ridge "
-        "solution by {}.",
-        size * small / (small**2 + penalty),
-        "Ridge multiplies it by s/(s² + λ), where s is that singular value.",
-        size / (small + penalty),
-        "adds λ to the singular value, not to its square",
-    )
-    q.claim(
-        "The set of solutions of Xw = y has dimension {}.",
-        p - 2,
-        "Each of the two independent equations removes one dimension.",
-        p - 1,
-        "takes the solutions to be a hyperplane",
-    )
+
+    @q.claim
+    def worst_noise() -> Claim:
+        values, size = [q.scale(), q.scale()], q.whole(2, 9)
+        q.require(values[0] != values[1])
+        return Claim(
+            f"X has two rows, and the singular values {listed(values)}. Noise of length {size} in "
+            "y can move the minimum-norm interpolator by ___, and no further.",
+            size / min(values),
+            "The pseudoinverse divides by the singular values, so the smallest matters most.",
+            size * max(values),
+            "multiplies by the singular values, as X does",
+        )
+
+    @q.claim
+    def ridge() -> Claim:
+        s, penalty, y = q.whole(2, 4), q.whole(1, 9), q.nonzero(20)
+        return Claim(
+            f"X has the single entry {s}, and y = {y}. Then ‖Xw − y‖² + {penalty}‖w‖² is smallest "
+            "at w = ___.",
+            Fraction(y * s, s**2 + penalty),
+            "Ridge multiplies y by s/(s² + λ), where s is the singular value.",
+            Fraction(y, s + penalty),
+            "adds λ to the singular value, not to its square",
+        )
+
+    @q.claim
+    def solutions() -> Claim:
+        n, p = q.whole(6, 20), q.whole(21, 60)
+        rank = n - q.whole(1, 4)
+        return Claim(
+            f"X has {n} rows, {p} columns and rank {rank}. If Xw = y has solutions, they form a "
+            "set of dimension ___.",
+            p - rank,
+            "Each independent equation removes one dimension.",
+            p - n,
+            "counts equations that are not independent",
+        )
+
+    @q.claim
+    def missed_signal() -> Claim:
+        p, square = 10 * q.whole(3, 10), q.whole(2, 30)
+        n = 10 * q.whole(1, p // 10 - 1)
+        q.require(2 * n != p)
+        return Claim(
+            f"X has {n} rows and {p} columns of independent standard normal entries, and y = Xv "
+            f"with ‖v‖² = {square}. For the minimum-norm interpolator w, the mean of ‖w − v‖² is "
+            "___.",
+            square * (1 - Fraction(n, p)),
+            "w is the projection of v on to the rows, which keeps n/p of ‖v‖² on average.",
+            square * Fraction(n, p),
+            "gives the part of v that w recovers",
+        )

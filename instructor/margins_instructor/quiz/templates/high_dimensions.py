@@ -6,12 +6,13 @@ from itertools import combinations
 
 from margin_lib.scene.shapes import Dots
 from margins_instructor.quiz import pictures
-from margins_instructor.quiz.question import Question, labelled, letters, listed
+from margins_instructor.quiz.question import Claim, Question, letters, listed
 from margins_instructor.quiz.vector import ORIGIN, vector
 
 
 def compute(q: Question) -> None:
-    n, d, dimension = q.whole(5, 9), q.whole(3, 4), 10 * q.whole(3, 30)
+    n, d = q.whole(5, 10), q.whole(3, 4)
+    q.require(n != 2 * d)  # where the probability is known to be 1/2
     terms = [math.comb(n - 1, k) for k in range(d)]
     q.text = (
         f"There are n = {n} points in general position in d = {d} dimensions. Each label is "
@@ -28,17 +29,12 @@ def compute(q: Question) -> None:
         Fraction(2 * sum(terms), 2**n),
         f"There are {2**n} equally likely labellings.",
     )
-    q.ask(
-        f"In {dimension} dimensions, for how many points is that probability exactly ½?",
-        2 * dimension,
-        "At n = 2d the sum holds half of a symmetric row of binomial coefficients.",
-    )
 
 
 def read_a_picture(q: Question) -> None:
     base = q.point(2)
     pair = [base, q.pick(2, -1, -2) * base]
-    X = q.points(q.whole(2, 4), 4) + pair
+    X = q.points(q.whole(2, 5), 5) + pair
     X = q.some(X, len(X))
     q.require(sum(a @ b.turned == 0 for a, b in combinations(X, 2)) == 1)
     q.text = (
@@ -60,79 +56,120 @@ def read_a_picture(q: Question) -> None:
 
 
 def find_the_flaw(q: Question) -> None:
-    a, b = (vector(*(q.whole(-2, 2) for _ in range(3))) for _ in range(2))
-    determinant = a.square * b.square - (a @ b) ** 2
-    q.require(a @ b and 2 <= determinant <= 6)
     q.text = (
-        f"A sample has the points {labelled([a, b], [1, -1])}. A student uses the Gram matrix K "
-        "to find the minimum-norm interpolator, the shortest w with Xw = y."
+        "A student finds the minimum-norm interpolator w = c₁A + c₂B of two points. A has label "
+        "+1 and B has label -1."
     )
-    inner = q.claim(
-        "The entry of K off the diagonal is {}.",
-        a @ b,
-        "It is A·B.",
-        -(a @ b),
-        "multiplies by the labels",
-    )
-    solved = vector(b.square + inner, -a.square - inner) / determinant
-    c = q.claim(
-        "So the coefficients c in w = Xᵀc are {}.",
-        solved,
-        f"Solve Kc = y, where the diagonal of K is {listed([a.square, b.square])}.",
-        vector(a.square - inner, inner - b.square),
-        "multiplies y by K, not by its inverse",
-    )
-    w = q.claim(
-        "So w = {}.",
-        c[0] * a + c[1] * b,
-        "w = c₁A + c₂B.",
-        c[0] * a - c[1] * b,
-        "multiplies by the labels a second time",
-    )
-    q.require(w.square)
-    q.claim(
-        "So the square of its geometric margin is {}.",
-        1 / w.square,
-        "Both functional margins are 1, so the margin is 1/‖w‖.",
-        w.square,
-        "takes the margin to be ‖w‖",
-    )
+
+    @q.claim
+    def coefficients() -> Claim:
+        a, b = (vector(*(q.whole(-1, 1) for _ in range(4))) for _ in range(2))
+        inner = a @ b
+        determinant = a.square * b.square - inner**2
+        q.require(0 < abs(inner) < min(a.square, b.square) and determinant <= 11)
+        return Claim(
+            f"The points are A = {a} and B = {b}. So (c₁, c₂) = ___.",
+            vector(b.square + inner, -a.square - inner) / determinant,
+            f"Solve Kc = y, where K has the rows {vector(a.square, inner)} and "
+            f"{vector(inner, b.square)}.",
+            vector(b.square - inner, -a.square + inner) / determinant,
+            "multiplies the Gram matrix by the labels",
+        )
+
+    c = q.stated(1)
+
+    @q.claim
+    def score() -> Claim:
+        products = q.point(15)
+        q.require(products.l1 > products.l_infinity + 2)  # or the score is nearly one of them
+        return Claim(
+            f"A new point has the dot products {listed(products)} with A and B. So its score is "
+            "___.",
+            c @ products,
+            "w·x = c₁A·x + c₂B·x.",
+            products[0] - products[1],
+            "uses the labels in place of the coefficients",
+        )
+
+    @q.claim
+    def third_point() -> Claim:
+        x = q.point()
+        x = q.pick(x, x / x.square)  # a long point, or a short one
+        square = x.square
+        return Claim(
+            f"We add two features, which are 0 at A and B. A third training point is {x} in "
+            "these, and 0 in the rest. So ‖w‖² becomes ___.",
+            c[0] - c[1] + 1 / square,
+            f"‖w‖² = y·c, which was {c[0] - c[1]}. The new point adds 1/‖x‖².",
+            c[0] - c[1] + square,
+            "adds y x to w, without dividing by ‖x‖²",
+        )
+
+    @q.claim
+    def margin() -> Claim:
+        k = q.scale()
+        return Claim(
+            f"If all three points are then multiplied by {k}, the square of the interpolator's "
+            "geometric margin is ___.",
+            k**2 / q.stated(3),
+            "The margin is 1/‖w‖, and it scales with the points.",
+            1 / (k**2 * q.stated(3)),
+            "scales w with the points",
+        )
 
 
 def choose_the_true_statement(q: Question) -> None:
-    noise, p = Fraction(q.whole(1, 3), 10), Fraction(q.whole(1, 4), 10)
-    n, root = q.pick(20, 50, 100), q.pick(2, 3, 4, 9)
     q.text = (
-        "Each x has one correct label. In training points and new points, label noise replaces "
-        f"it by the wrong label with probability {noise}, independently. A classifier fits all n "
-        f"= {n} training labels. At a new x, it predicts the wrong label with probability {p}. "
-        f"The training points are orthogonal, and each has squared length {n * root**2}."
+        "Classifiers have no intercept. Label noise flips the clean label of each point "
+        "independently."
     )
-    q.claim(
-        "The classifier's risk is {}.",
-        noise + (1 - 2 * noise) * p,
-        "It makes an error when exactly one of the label and the prediction is wrong.",
-        noise + p,
-        "forgets that a wrong prediction agrees with a wrong label",
-    )
-    q.claim(
-        "The classifier's risk exceeds the Bayes risk by {}.",
-        (1 - 2 * noise) * p,
-        f"The Bayes risk is the probability of a wrong label, {noise}.",
-        noise + (1 - 2 * noise) * p,
-        "takes the Bayes risk to be 0",
-    )
-    q.claim(
-        "On average, the classifier predicts the wrong label at {} of the training points.",
-        n * noise,
-        "It fits every wrong label.",
-        n * p,
-        "treats training points as new points",
-    )
-    q.claim(
-        "The maximum margin through the origin on the training set is {}.",
-        root,
-        "w = Σ y x gives equal margins of ‖x‖/√n, whatever the labels.",
-        root**2,
-        "leaves out the square root",
-    )
+
+    @q.claim
+    def test_errors() -> Claim:
+        flipped, missed, both = q.whole(10, 30), q.whole(10, 40), q.whole(2, 6)
+        return Claim(
+            f"In a test set, {flipped} labels are flipped. A classifier differs from the clean "
+            f"label at {missed} points, of which {both} are flipped. It makes ___ test errors.",
+            flipped + missed - 2 * both,
+            "A point is an error when exactly one of these two things happens.",
+            flipped + missed - both,
+            "forgets that a wrong prediction agrees with a flipped label",
+        )
+
+    @q.claim
+    def orthogonal_points() -> Claim:
+        n, square = q.some(range(4, 101, 2), 2)
+        return Claim(
+            f"On {n} orthogonal points of squared length {square}, the square of the maximum "
+            "margin is ___.",
+            Fraction(square, n),
+            "w = Σ y x gives equal margins of ‖x‖/√n, whatever the labels.",
+            Fraction(n, square),
+            "takes the margin to be ‖w*‖",
+        )
+
+    @q.claim
+    def capacity() -> Claim:
+        n, d = 2 * q.whole(5, 40), q.whole(5, 50)
+        q.require(n != d)
+        return Claim(
+            f"There are {n} points in general position in {d} dimensions. For exactly half of all "
+            "labellings to be separable, the number of points must change by ___.",
+            2 * d - n,
+            "By Cover's theorem, this happens at n = 2d.",
+            d - n,
+            "gives the last size at which every labelling is separable",
+        )
+
+    @q.claim
+    def fitted_noise() -> Claim:
+        (noise, differs), n = q.some(range(2, 41, 2), 2), 50 * q.whole(3, 12)
+        return Claim(
+            f"The flip probability is {noise}%. An interpolating classifier differs from the "
+            f"clean label at {differs}% of new points. On average it does so at ___ of its {n} "
+            "training points.",
+            n * noise // 100,
+            "It fits every flipped label, and every other label too.",
+            n * differs // 100,
+            "treats training points as new points",
+        )

@@ -4,8 +4,10 @@ from fractions import Fraction
 
 from margin_lib.scene.shapes import Dots
 from margins_instructor.quiz import pictures
-from margins_instructor.quiz.question import Question, labelled, letters
-from margins_instructor.quiz.vector import ORIGIN, vector
+from margins_instructor.quiz.question import Claim, Question, labelled, letters, listed
+from margins_instructor.quiz.vector import ORIGIN
+
+POWERS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 
 
 def compute(q: Question) -> None:
@@ -57,78 +59,116 @@ def read_a_picture(q: Question) -> None:
 
 
 def find_the_flaw(q: Question) -> None:
-    (a, b), rate = q.some([2, 3, 4, 5, 7, 9], 2), q.whole(2, 6)
-    s, t = q.sign(), q.sign()  # the signed points are (s, 0) and (0, t)
-    points = labelled([vector(s, 0), vector(0, -t)], [1, -1])
-    exp_a, exp_b = Fraction(a) ** s, Fraction(b) ** t  # exp(m) at each point
+    rate = Fraction(1, q.pick(2, 4, 5))
     q.text = (
-        f"A sample has the points {points}. A student takes one step of gradient descent on the "
-        f"total logistic loss, from w = (ln {a}, ln {b}) with the learning rate {rate}."
+        "A student takes one step of gradient descent on the total logistic loss, with no "
+        f"intercept and the learning rate {rate}."
     )
-    first = q.claim(
-        "At A, the derivative of the loss with respect to the functional margin is {}.",
-        -1 / (1 + exp_a),
-        f"It is −1/(1 + exp(m)), with exp(m) = {exp_a}.",
-        -exp_a / (1 + exp_a),
-        "has the wrong sign in the exponent",
-    )
-    second = q.claim(
-        "At B, that derivative is {}.",
-        -1 / (1 + exp_b),
-        f"It is −1/(1 + exp(m)), with exp(m) = {exp_b}.",
-        -1 / exp_b,
-        "differentiates the exponential loss",
-    )
-    gradient = q.claim(
-        "So the gradient is {}.",
-        vector(s * first, t * second),
-        "Multiply each derivative by y x, and add.",
-        vector(s * first, -t * second),
-        "leaves out the labels",
-    )
-    q.claim(
-        "So the step adds {} to w.",
-        -rate * gradient,
-        "It adds −η times the gradient.",
-        rate * gradient,
-        "goes up the gradient",
-    )
+
+    @q.claim
+    def derivative() -> Claim:
+        (a, b), k = q.some(q.pick((1, 2), (1, 3), (1, 4), (2, 3)), 2), q.whole(2, 30)
+        return Claim(
+            f"The point A has label -1 and the score ln {k * a} − ln {k * b}. So the derivative "
+            "of its loss with respect to its functional margin is ___.",
+            Fraction(-a, a + b),
+            f"It is −1/(1 + exp(m)), and exp(m) = {Fraction(b, a)}.",
+            Fraction(-b, a + b),
+            "uses the score in place of the functional margin",
+        )
+
+    @q.claim
+    def gradient() -> Claim:
+        slope, rest = q.stated(1), q.point(9)
+        x = slope.denominator * q.point(2)
+        q.require(all(rest - slope * x))
+        return Claim(
+            f"A = {x}, and the other points contribute {rest} to the gradient. So the whole "
+            "gradient is ___.",
+            rest - slope * x,
+            f"A contributes its derivative times y x, which is {-slope * x}.",
+            rest + slope * x,
+            "leaves out the label",
+        )
+
+    @q.claim
+    def change_in_a_score() -> Claim:
+        x, step = q.point(), -rate * q.stated(2)
+        return Claim(
+            f"So the step adds ___ to the score of the point {x}.",
+            step @ x,
+            f"It adds −η times the gradient to w, which is {step}.",
+            -(step @ x),
+            "goes up the gradient",
+        )
+
+    @q.claim
+    def new_margin() -> Claim:
+        x, before, step = q.point(), q.nonzero(6), -rate * q.stated(2)
+        return Claim(
+            f"The point {x} has label -1, and had the functional margin {before}. After the step "
+            "it has ___.",
+            before - step @ x,
+            f"Its score changes by {step @ x}, and y = -1.",
+            before + step @ x,
+            "adds the change in the score to the functional margin",
+        )
 
 
 def choose_the_true_statement(q: Question) -> None:
-    (w, length), power, k = q.long_or_short(), q.whole(2, 3), q.whole(2, 3)
-    log = 10 * q.whole(1, 5)
+    best, log = q.arranged(3, 4) / 10, 10 * q.whole(2, 9)
     q.text = (
-        f"On a separable sample, the shortest w with y w·x ≥ 1 at every point is w* = {w}. "
-        "Gradient descent runs on the logistic loss, with a small learning rate. After t steps "
-        "it has the weight vector w. Keep only the fastest-growing term of w."
+        f"On a separable sample, the shortest w with y w·x ≥ 1 at every point is w* = {best}. "
+        "Gradient descent on the logistic loss has a small learning rate, and reaches w after t "
+        "steps. Keep only the fastest-growing term of w."
     )
-    q.claim(
-        "The geometric margin of w tends to {}.",
-        1 / length,
-        "It tends to γ* = 1/‖w*‖.",
-        length,
-        "takes the margin to be ‖w*‖",
-    )
-    q.claim(
-        f"When ln t = {log}, the length of w is about {{}}.",
-        log * length,
-        "w ≈ w* ln t.",
-        length,
-        "expects w itself to converge to w*",
-    )
-    q.claim(
-        f"When ln t = {log}, a support vector has a functional margin of about {{}}.",
-        Fraction(log),
-        "w ≈ w* ln t, and w* gives it the functional margin 1.",
-        log / length,
-        "divides by ‖w*‖, as for a geometric margin",
-    )
-    q.claim(
-        "Suppose that the angle between w and w* is proportional to 1/ln t. To divide its value "
-        f"at step {10**power} by {k}, we must continue to step {{}}.",
-        10 ** (k * power),
-        f"ln t must be multiplied by {k}, so t is raised to the power {k}.",
-        k * 10**power,
-        "takes the angle to be proportional to 1/t",
-    )
+
+    @q.claim
+    def score() -> Claim:
+        x = q.point(9)
+        q.require(0 < abs(best @ x) < 2)
+        return Claim(
+            f"When ln t = {log}, a new point {x} has a score of about ___.",
+            log * (best @ x),
+            f"w ≈ w* ln t, and w*·x = {best @ x}.",
+            2 * log * (best @ x),
+            "takes the length of w to be ln t",
+        )
+
+    @q.claim
+    def geometric_margin() -> Claim:
+        x = q.point(9)
+        q.require(0 < abs(best @ x) < 2)
+        return Claim(
+            f"The geometric margin of a new point {x} with label -1 tends to ___.",
+            -2 * (best @ x),
+            f"Divide y w*·x = {-(best @ x)} by ‖w*‖ = 1/2.",
+            -(best @ x),
+            "does not divide by ‖w*‖",
+        )
+
+    @q.claim
+    def share_of_the_gradient() -> Claim:
+        a, b = q.point(9), q.point(9)
+        q.require(min(best @ a, best @ b) >= 1)
+        return Claim(
+            f"The points {a} and {b} have label +1. The loss of the first, divided by that of the "
+            "second, behaves like t to the power ___.",
+            best @ (b - a),
+            "A loss is about exp(−y w·x), or t to the power −y w*·x. Here y w*·x is "
+            f"{listed([best @ a, best @ b])}.",
+            best @ (a - b),
+            "gives the point with the larger margin the larger loss",
+        )
+
+    @q.claim
+    def slow_convergence() -> Claim:
+        (a, b), angle = q.some(range(2, 10), 2), q.whole(2, 24)
+        return Claim(
+            "Suppose that the angle between w and w* is proportional to 1/ln t. If it is "
+            f"{angle}° at t = 10{POWERS[a]}, it is ___° at t = 10{POWERS[b]}.",
+            angle * Fraction(a, b),
+            f"ln t is multiplied by {Fraction(b, a)}.",
+            angle * Fraction(b, a),
+            "makes the angle grow with ln t, as ‖w‖ does",
+        )

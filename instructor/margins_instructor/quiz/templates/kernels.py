@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 from margins_instructor.quiz import pictures
-from margins_instructor.quiz.question import Question, labelled, listed
+from margins_instructor.quiz.question import Claim, Question, labelled, listed
 from margins_instructor.quiz.vector import vector
 
 
@@ -51,73 +51,115 @@ def read_a_picture(q: Question) -> None:
 
 
 def find_the_flaw(q: Question) -> None:
-    a, b = q.points(2, 2)
-    own = [(1 + x.square) ** 2 for x in (a, b)]
+    x = q.point(2)
     q.text = (
-        f"A sample has the points {labelled([a, b], [1, -1])}. A student finds the margin in "
-        "feature space of the hard-margin SVM, with an intercept and the kernel k(u, v) = (1 + "
-        "u·v)²."
+        f"A student finds the score Σ αᵢyᵢ k(xᵢ, x) + b of a kernel SVM at x = {x}. The kernel is "
+        "k(u, v) = (1 + u·v)²."
     )
-    cross = q.claim(
-        "k(A, B) = {}.",
-        (1 + a @ b) ** 2,
-        f"A·B = {a @ b}.",
-        1 + (a @ b) ** 2,
-        "squares the two terms separately",
-    )
-    total = q.claim(
-        "The squared lengths of φ(A) and φ(B) add up to {}.",
-        sum(own, Fraction(0)),
-        f"They are k(A, A) and k(B, B), which are {listed(own)}.",
-        a.square + b.square,
-        "uses the lengths in input space",
-    )
-    distance = q.claim(
-        "So ‖φ(A) − φ(B)‖² = {}.",
-        total - 2 * cross,
-        "It is k(A, A) + k(B, B) − 2k(A, B).",
-        total - cross,
-        "leaves out the factor 2",
-    )
-    q.claim(
-        "So the square of the margin is {}.",
-        distance / 4,
-        "The margin is half the distance.",
-        distance / 2,
-        "halves the squared distance",
-    )
+
+    @q.claim
+    def first_value() -> Claim:
+        a = q.point()
+        return Claim(
+            f"The support vector A = {a} has label +1, and k(A, x) = ___.",
+            (1 + a @ x) ** 2,
+            f"A·x = {a @ x}.",
+            (a @ x) ** 2,
+            "leaves out the constant in the kernel",
+        )
+
+    @q.claim
+    def second_value() -> Claim:
+        b = q.point()
+        return Claim(
+            f"The support vector B = {b} has label -1, and k(B, x) = ___.",
+            (1 + b @ x) ** 2,
+            f"B·x = {b @ x}.",
+            (1 - b @ x) ** 2,
+            "puts the label inside the kernel",
+        )
+
+    @q.claim
+    def third_term() -> Claim:
+        c, y = q.point(), q.sign()
+        first_two = 2 * q.stated(1) - q.stated(2)
+        return Claim(
+            f"A has multiplier 2 and B has 1. The point C = {c} has label {y:+} and multiplier 1. "
+            "So these three terms add up to ___.",
+            first_two + y * (1 + c @ x) ** 2,
+            f"A and B give {first_two}, and k(C, x) = {(1 + c @ x) ** 2}.",
+            first_two + y * (1 + c @ x),
+            "does not square in the kernel",
+        )
+
+    @q.claim
+    def functional_margin() -> Claim:
+        rest, b = q.nonzero(20), q.nonzero(6)
+        return Claim(
+            f"The other terms of the sum add up to {rest}, and b = {b}. So if x has label -1, its "
+            "functional margin is ___.",
+            -(q.stated(3) + rest + b),
+            f"The score is {q.stated(3) + rest + b}, and y = -1.",
+            -(q.stated(3) + rest) + b,
+            "leaves the intercept outside the product with the label",
+        )
 
 
 def choose_the_true_statement(q: Question) -> None:
-    value, c, (s, t) = Fraction(1, q.whole(2, 5)), q.point(), q.some(range(1, 8), 2)
-    q.require(s % 2 == t % 2)  # so that the wrong bound is a whole number too
-    q.text = f"A Gaussian kernel k has k(u, v) = {value} for two points u and v."
-    q.claim(
-        "The squared distance between u and v in the feature space of k is {}.",
-        2 - 2 * value,
-        "It is k(u, u) + k(v, v) − 2k(u, v), and k(u, u) = 1.",
-        2 - value,
-        "leaves out the factor 2",
+    q.text = (
+        "Each statement is about a different kernel k. K is its Gram matrix on two points u and v."
     )
-    q.claim(
-        "For two points twice as far apart as u and v, the kernel has the value {}.",
-        value**4,
-        "The exponent is proportional to the squared distance.",
-        value**2,
-        "takes the exponent to be proportional to the distance",
-    )
-    q.claim(
-        f"The function h = c₁k(u, ·) + c₂k(v, ·), with c = {c}, has the squared RKHS norm {{}}.",
-        c.square + 2 * c[0] * c[1] * value,
-        "It is cᵀKc.",
-        c.square,
-        "takes the two features to be orthogonal",
-    )
-    q.claim(
-        f"Another kernel has a Gram matrix of two points, with {s**2} and {t**2} on the diagonal. "
-        "The largest possible entry off the diagonal is {}.",
-        Fraction(s * t),
-        "A positive semidefinite matrix has a determinant of at least 0.",
-        Fraction(s**2 + t**2, 2),
-        "tests cᵀKc ≥ 0 for c = (1, -1) only",
-    )
+
+    def gram() -> tuple[int, int, int, str]:
+        first, cross, second = q.whole(2, 12), q.nonzero(4), q.whole(2, 12)
+        q.require(cross**2 < first * second)
+        return first, cross, second, f"If K has the rows ({first}, {cross}) and ({cross}, {second})"
+
+    @q.claim
+    def feature_distance() -> Claim:
+        first, cross, second, given = gram()
+        return Claim(
+            f"{given}, then ‖φ(u) − φ(v)‖² = ___.",
+            first + second - 2 * cross,
+            "It is k(u, u) + k(v, v) − 2k(u, v).",
+            first + second - cross,
+            "leaves out the factor 2",
+        )
+
+    @q.claim
+    def gaussian() -> Claim:
+        (u, v), spread = q.points(2), q.whole(3, 10)
+        return Claim(
+            f"If k(u, v) = exp(−‖u − v‖²/{spread}), with u = {u} and v = {v}, then ln k(u, v) = "
+            "___.",
+            -(u - v).square / spread,
+            f"u − v = {u - v}.",
+            -(u.square + v.square) / spread,
+            "expands ‖u − v‖² without the term −2u·v",
+        )
+
+    @q.claim
+    def rkhs_norm() -> Claim:
+        (first, cross, second, given), (a, b) = gram(), q.point(2)
+        diagonal = a**2 * first + b**2 * second
+        return Claim(
+            f"{given}, and (c₁, c₂) = ({a}, {b}), then c₁k(u, ·) + c₂k(v, ·) has the squared RKHS "
+            "norm ___.",
+            diagonal + 2 * a * b * cross,
+            "It is cᵀKc.",
+            diagonal,
+            "takes the two features to be orthogonal",
+        )
+
+    @q.claim
+    def positive_semidefinite() -> Claim:
+        first, cross, second = q.whole(2, 9), q.nonzero(12), q.whole(1, 12)
+        q.require(2 * abs(cross) > first + second)
+        return Claim(
+            f"The rows ({first}, {cross}) and ({cross}, {second}) cannot be those of K. If only "
+            "the last entry may change, the least that we must add to it is ___.",
+            Fraction(cross**2, first) - second,
+            "K is positive semidefinite, so its determinant is at least 0.",
+            2 * abs(cross) - first - second,
+            "checks only that ‖φ(u) ± φ(v)‖² is not negative",
+        )

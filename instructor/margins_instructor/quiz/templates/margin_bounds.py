@@ -1,11 +1,11 @@
 """Lesson 8: generalisation bounds."""
 
-import math
 from fractions import Fraction
 
 from margin_lib.scene.shapes import Axes, Dots, Line, Panel
 from margins_instructor.quiz import pictures
-from margins_instructor.quiz.question import Question, listed
+from margins_instructor.quiz.question import Claim, Question, listed
+from margins_instructor.quiz.vector import vector
 
 
 def compute(q: Question) -> None:
@@ -34,7 +34,7 @@ def compute(q: Question) -> None:
 
 
 def read_a_picture(q: Question) -> None:
-    rho, margins = q.whole(2, 4), q.some(range(-3, 6), 5)
+    rho, margins = q.whole(2, 4), q.some(range(-3, 6), q.whole(4, 6))
     q.require(any(0 < m < rho for m in margins) and min(margins) <= 0 and max(margins) >= rho)
     losses = [min(Fraction(1), max(Fraction(0), 1 - Fraction(m, rho))) for m in sorted(margins)]
     axes = Axes(
@@ -48,96 +48,130 @@ def read_a_picture(q: Question) -> None:
     )
     ramp = Line([(-4, 1), (0, 1), (rho, 0), (6, 0)])
     q.text = (
-        "The line is a ramp loss. The dots show the geometric margins of the five training points."
+        "The line is a ramp loss. The dots show the geometric margins of all the training points."
     )
     q.picture = Panel(axes, [ramp, Dots([(m, -0.15) for m in margins], size=5)])
     q.ask(
         "Find the training error.",
-        Fraction(sum(m <= 0 for m in margins), 5),
+        Fraction(sum(m <= 0 for m in margins), len(margins)),
         "Count the margins that are at most 0.",
     )
     q.ask(
         "Find the mean ramp loss.",
-        sum(losses, Fraction(0)) / 5,
+        sum(losses, Fraction(0)) / len(margins),
         f"Here ρ = {rho}. From the left, the losses are {listed(losses)}.",
     )
 
 
 def find_the_flaw(q: Question) -> None:
-    n, d, supports = q.pick(400, 900, 2500), q.pick(50, 100, 200), q.whole(2, 9) * 5
-    length = Fraction(q.whole(2, 4)) ** q.sign()
-    R = q.whole(2, 4) * length.denominator
+    rho, root, errors = q.whole(4, 5), 10, q.whole(1, 9)
     q.text = (
-        f"A hard-margin classifier through the origin is fitted to {n} points in {d} dimensions. "
-        f"It has {supports} support vectors and ‖w*‖ = {length}, and the longest point has length "
-        f"{R}. A student finds the two bounds on its leave-one-out error."
+        "A student evaluates the bound L + 2R/(ρ√n) + √(ln(1/δ)/(2n)), where L is the mean ramp "
+        f"loss. Here ρ = {rho}, n = {root**2}, and the training error is {errors}%."
     )
-    q.claim(
-        "Counting support vectors gives the bound {}.",
-        Fraction(supports, n),
-        "Only a support vector can be a leave-one-out error. Divide their number by n.",
-        Fraction(supports, d),
-        "divides by the dimension",
-    )
-    gamma = q.claim(
-        "The maximum margin is {}.",
-        1 / length,
-        "γ* = 1/‖w*‖.",
-        length,
-        "takes the margin to be ‖w*‖",
-    )
-    errors = q.claim(
-        "So the radius–margin bound allows at most {} of the leave-one-out tests to fail.",
-        (R / gamma) ** 2,
-        "It is (R/γ*)².",
-        1 / gamma**2,
-        "leaves out the scale R of the data",
-    )
-    q.claim(
-        "So that bound on the leave-one-out error is {}.",
-        errors / n,
-        "Divide the number of errors by n.",
-        errors / math.isqrt(n),
-        "divides by √n",
-    )
+
+    @q.claim
+    def ramp_loss() -> Claim:
+        (a, b), margins = q.some(range(1, 13), 2), sorted(q.some(range(1, rho), 2))
+        losses = vector(*(1 - Fraction(margin, rho) for margin in margins))
+        inside = vector(a, b) @ losses
+        q.require(inside.denominator == 1)
+        return Claim(
+            f"Of all the points, {a}% have geometric margin {margins[0]} and {b}% have "
+            f"{margins[1]}. The other correct points have at least ρ. So L = ___%.",
+            errors + inside,
+            f"An error has ramp loss 1, and these points have {listed(losses)}.",
+            errors + a + b - inside,
+            "makes the ramp rise with the margin",
+        )
+
+    @q.claim
+    def complexity() -> Claim:
+        R, d_root = q.some(range(5, 17), 2)
+        return Claim(
+            f"The points have {d_root**2} features, and the longest has length {R}. So the second "
+            "term is ___%.",
+            Fraction(200 * R, rho * root),
+            f"R = {R} and √n = {root}. The dimension plays no part.",
+            Fraction(200 * d_root, rho * root),
+            "uses √d in place of R",
+        )
+
+    @q.claim
+    def total() -> Claim:
+        third = q.whole(2, 30)
+        return Claim(
+            f"The third term is {third}%. So the bound is ___%.",
+            q.stated(1) + q.stated(2) + third,
+            "Add the three terms.",
+            errors + q.stated(2) + third,
+            "uses the training error in place of the ramp loss",
+        )
+
+    @q.claim
+    def rescaled() -> Claim:
+        k, c = q.some(range(2, 11), 2)
+        return Claim(
+            f"If the points are multiplied by {k} and ρ by {c}, the second term becomes ___%.",
+            q.stated(2) * Fraction(k, c),
+            "It is proportional to R/ρ.",
+            q.stated(2) * Fraction(c, k),
+            "takes it to be proportional to ρ/R",
+        )
 
 
 def choose_the_true_statement(q: Question) -> None:
-    R, root, d_root, k = q.whole(2, 6), q.pick(20, 50, 100), q.whole(3, 7), q.pick(2, 4, 5, 10)
-    delta, d = q.pick(Fraction(1, 10), Fraction(1, 20), Fraction(1, 100)), d_root**2
-    other_d = q.whole(50, 99)
     q.text = (
-        f"A sample has n = {root**2} points in d = {d} dimensions, of length at most R = {R}. "
-        "Classifiers are linear, with no intercept."
+        "Each statement is about a different sample. Leave-one-out errors are those of the "
+        "hard-margin classifier through the origin."
     )
-    q.claim(
-        f"We want {k} bounds to hold together, except with probability {delta}. If we share this "
-        "equally, the union bound gives each the failure probability {}.",
-        delta / k,
-        "The failure probabilities add.",
-        delta,
-        "forgets that any one of the bounds may fail",
-    )
-    q.claim(
-        "Take the scores u·x with ‖u‖ = 1. The bound on their Rademacher complexity from R and "
-        "the size of the sample is {}.",
-        Fraction(R, root),
-        "It is R/√n, in any dimension.",
-        Fraction(R * d_root, root),
-        "expects the dimension to appear",
-    )
-    q.claim(
-        f"Take the margin level ρ = 1. If the points and ρ are both multiplied by {k}, the term "
-        "2R/(ρ√n) becomes {}.",
-        Fraction(2 * R, root),
-        f"R and ρ are both multiplied by {k}.",
-        Fraction(2 * R, k * root),
-        "expects a larger margin to help, whatever the scale",
-    )
-    q.claim(
-        f"In {other_d} dimensions, such classifiers have VC dimension {{}}.",
-        other_d,
-        "Through the origin it equals the number of dimensions.",
-        other_d + 1,
-        "counts an intercept",
-    )
+
+    @q.claim
+    def support_vectors() -> Claim:
+        (n, d), supports = q.some(range(100, 1000, 100), 2), q.whole(10, 90)
+        return Claim(
+            f"With {n} points in {d} dimensions, the bound on the leave-one-out error from "
+            f"counting the {supports} support vectors equals ___.",
+            Fraction(supports, n),
+            "Only a support vector can be a leave-one-out error. Divide their number by n.",
+            Fraction(supports, d),
+            "divides by the dimension",
+        )
+
+    @q.claim
+    def radius_and_margin() -> Claim:
+        n, R, length = 100 * q.whole(4, 40), q.whole(3, 6), Fraction(q.whole(2, 3)) ** q.sign()
+        return Claim(
+            f"With {n} points, R = {R} and ‖w*‖ = {length}, the radius–margin bound on the "
+            "leave-one-out error is ___.",
+            (R * length) ** 2 / n,
+            "It is (R/γ*)²/n, and γ* = 1/‖w*‖.",
+            (R / length) ** 2 / n,
+            "takes the margin to be ‖w*‖",
+        )
+
+    @q.claim
+    def union_bound() -> Claim:
+        total, (a, b) = q.whole(8, 30), q.some(range(1, 7), 2)
+        q.require(total > a + b)
+        return Claim(
+            f"Three bounds must all hold, except with probability {total}%. Two have the failure "
+            f"probabilities {a}% and {b}%. The union bound leaves exactly ___% for the third.",
+            total - a - b,
+            "The failure probabilities add.",
+            total - max(a, b),
+            "allows only for the likelier of the two failures",
+        )
+
+    @q.claim
+    def rademacher() -> Claim:
+        (f, g), signs = (q.point(4, 3) for _ in range(2)), q.point(1, 3)
+        sums = [signs @ f, signs @ g]
+        return Claim(
+            f"Two functions have the values {f} and {g} on three points. Their Rademacher "
+            f"complexity is an average over signs σ, in which σ = {signs} has the value ___.",
+            max(sums) / 3,
+            f"Σ σᵢf(xᵢ) is {listed(sums)}. Take the larger, and divide by n = 3.",
+            sum(sums) / Fraction(6),
+            "averages over the functions, in place of taking the best",
+        )

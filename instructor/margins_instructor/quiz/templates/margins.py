@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 from margins_instructor.quiz import pictures
-from margins_instructor.quiz.question import Question, labelled, letters, listed
+from margins_instructor.quiz.question import Claim, Question, labelled, letters, listed
 
 
 def compute(q: Question) -> None:
@@ -46,72 +46,106 @@ def read_a_picture(q: Question) -> None:
 
 
 def find_the_flaw(q: Question) -> None:
-    (w, length), x, c = q.with_whole_length(), q.point(), q.whole(2, 5)
-    q.require(w @ x)
-    q.text = (
-        f"The point x = {x} has label -1. A student finds its geometric margin under w = {w}, and "
-        f"then under {c}w. There is no intercept."
-    )
-    margin = q.claim(
-        "The functional margin under w is {}.",
-        -(w @ x),
-        f"w·x = {w @ x}, and y = -1.",
-        w @ x,
-        "leaves out the label",
-    )
-    norm = q.claim(
-        "The length of w is {}.",
-        Fraction(length),
-        f"‖w‖² = {w.square}.",
-        w.l1,
-        "adds the sizes of the entries",
-    )
-    gamma = q.claim(
-        "So the geometric margin under w is {}.",
-        margin / norm,
-        "Divide the functional margin by ‖w‖.",
-        margin / norm**2,
-        "divides by ‖w‖²",
-    )
-    q.claim(
-        f"So the geometric margin under {c}w is {{}}.",
-        gamma,
-        "Scaling w changes no geometric margin.",
-        c * gamma,
-        "scales the geometric margin with w",
-    )
+    w, length = q.arranged(3, 4), 5
+    q.text = f"A student finds some margins of the classifier w = {w}, which has no intercept."
+
+    @q.claim
+    def functional_margin() -> Claim:
+        x = q.point()
+        return Claim(
+            f"The point A = {x} has label -1, so its functional margin is ___.",
+            -(w @ x),
+            f"w·x = {w @ x}, and y = -1.",
+            w @ x,
+            "leaves out the label",
+        )
+
+    @q.claim
+    def after_scaling() -> Claim:
+        (c, k), margin = q.some(range(2, 8), 2), q.stated(1)
+        q.require(margin)
+        return Claim(
+            f"So if w is multiplied by {c} and A by {k}, the geometric margin of A is ___.",
+            k * margin / length,
+            f"Divide by ‖w‖ = {length}. Only the factor {k} on the point matters.",
+            c * margin / length,
+            "scales the geometric margin with w, and not with the point",
+        )
+
+    @q.claim
+    def on_a_sample() -> Claim:
+        X, y = q.points(2), q.some([1, -1], 2)
+        margins = [label * (w @ x) for x, label in zip(X, y, strict=True)]
+        return Claim(
+            f"A sample has {labelled(X, y, 'BC')}. The functional margin of w on it is ___.",
+            min(margins),
+            f"It is the smaller of {listed(margins)}.",
+            max(margins),
+            "takes the larger margin",
+        )
+
+    @q.claim
+    def another_point() -> Claim:
+        x = q.point(6)
+        return Claim(
+            f"The point D = {x} has label +1, so its geometric margin is ___.",
+            w @ x / length,
+            f"Divide y w·x = {w @ x} by ‖w‖ = {length}.",
+            w @ x,
+            "takes the score for a distance",
+        )
 
 
 def choose_the_true_statement(q: Question) -> None:
-    (w, length), x, c = q.long_or_short(), q.point(), q.whole(2, 4)
-    margin = -(w @ x)
-    q.require(margin)
-    q.text = f"The point x = {x} has label -1. The classifier has w = {w} and no intercept."
-    q.claim(
-        f"The functional margin of {c}w on x is {{}}.",
-        c * margin,
-        f"y w·x = {margin}, times {c}.",
-        margin,
-        "takes the functional margin to be unchanged by scaling w",
-    )
-    q.claim(
-        "The geometric margin of w on x is {}.",
-        margin / length,
-        f"Divide y w·x = {margin} by ‖w‖ = {length}.",
-        -margin / length,
-        "leaves out the label",
-    )
-    q.claim(
-        "The distance from x to the decision boundary is {}.",
-        abs(margin) / length,
-        "It is |w·x| / ‖w‖.",
-        abs(margin),
-        "takes the score for a distance",
-    )
-    q.claim(
-        f"The geometric margin of w on the point {c}x, with the same label, is {{}}.",
-        c * margin / length,
-        "Scaling the point scales its distance from the boundary.",
-        margin / length,
-        "confuses scaling the data with scaling w",
-    )
+    w, length = q.with_whole_length()
+    q.text = f"The classifier w = {w} has no intercept."
+
+    @q.claim
+    def scaled_weights() -> Claim:
+        x, c = q.point(), q.whole(2, 3)
+        q.require(w @ x)
+        return Claim(
+            f"The functional margin of {c}w on the point {x} with label +1 is ___.",
+            c * (w @ x),
+            f"y w·x = {w @ x}, times {c}.",
+            w @ x,
+            "takes the functional margin to be unchanged by scaling w",
+        )
+
+    @q.claim
+    def geometric_margin() -> Claim:
+        x = q.point()
+        return Claim(
+            f"The geometric margin of w on the point {x} with label -1 is ___.",
+            -(w @ x) / length,
+            f"Divide y w·x = {-(w @ x)} by ‖w‖ = {length}.",
+            w @ x / length,
+            "leaves out the label",
+        )
+
+    @q.claim
+    def training_error() -> Claim:
+        on_the_boundary = q.sign() * 5 * w.turned / length
+        X, y = q.some([*q.points(3, 4), on_the_boundary], 4), [1, 1, -1, -1]
+        margins = [label * (w @ x) for x, label in zip(X, y, strict=True)]
+        q.require(len(set(X)) == 4)
+        return Claim(
+            f"If {listed(X[:2])} have label +1, and {listed(X[2:])} have label -1, the training "
+            "error of w is ___.",
+            Fraction(sum(m <= 0 for m in margins), 4),
+            f"The functional margins are {listed(margins)}.",
+            Fraction(sum(m < 0 for m in margins), 4),
+            "counts a point on the boundary as correct",
+        )
+
+    @q.claim
+    def boundary() -> Claim:
+        v, first = q.point(5), q.nonzero(9)
+        q.require(abs(v[0]) != abs(v[1]))
+        return Claim(
+            f"The decision boundary of another classifier, v = {v}, passes through ({first}, ___).",
+            -v[0] * first / v[1],
+            "Solve v·x = 0 for the second feature.",
+            v[1] * first / v[0],
+            "draws the boundary along v, not at a right angle to it",
+        )

@@ -1,19 +1,19 @@
 """Lesson 2: the maximum margin as a minimum norm."""
 
 import math
+from fractions import Fraction
 
 from margin_lib.scene.shapes import Area, Dots
 from margins_instructor.quiz import pictures
-from margins_instructor.quiz.question import Question, labelled, letters, listed
+from margins_instructor.quiz.question import Claim, Question, labelled, letters, listed
 from margins_instructor.quiz.vector import ORIGIN, vector
 
 
 def compute(q: Question) -> None:
-    corner, length = q.with_whole_length()
-    a, b = corner
-    best, third = vector(1 / a, 1 / b), q.point(8)
-    q.require(best @ third > 1)
-    Z, y = q.some([vector(a, 0), vector(0, b), third], 3), q.some([1, -1, q.sign()], 3)
+    a, b = (q.sign() * size for size in q.some(range(1, 5), 2))
+    best, others = vector(Fraction(1, a), Fraction(1, b)), q.points(2, 5)
+    q.require(all(best @ z > 1 for z in others))
+    Z, y = q.some([vector(a, 0), vector(0, b), *others], 4), q.some([1, 1, -1, -1], 4)
     X = [label * z for z, label in zip(Z, y, strict=True)]
     q.text = (
         f"A sample has the points {labelled(X, y)}. Minimise ½‖w‖² subject to y w·x ≥ 1 at every "
@@ -23,7 +23,7 @@ def compute(q: Question) -> None:
         "Find the solution w*.",
         best,
         f"The constraints are w·z ≥ 1 for z = {listed(Z)}. The two points on the axes bound one "
-        "weight each, and the shortest such w satisfies the third constraint.",
+        "weight each, and the shortest such w satisfies the other constraints.",
     )
     q.ask(
         "Which points have an active constraint?",
@@ -31,19 +31,20 @@ def compute(q: Question) -> None:
         f"The functional margins are {listed(best @ z for z in Z)}.",
     )
     q.ask(
-        "Find the maximum margin γ*.",
-        abs(a * b) / length,
+        "Find the square of the maximum margin γ*.",
+        1 / best.square,
         f"γ* = 1/‖w*‖, and ‖w*‖² = {best.square}.",
     )
 
 
 def read_a_picture(q: Question) -> None:
-    best, normal = q.point(), q.point()
-    corner = best + q.sign() * best.turned / math.gcd(*map(int, best))
-    level = normal @ corner
-    # The other constraint is inactive, and crosses the first at an angle that is easy to see.
-    q.require(0 < level < normal @ best and 2 * (normal @ best) ** 2 <= normal.square * best.square)
+    best = q.point()
+    sideways = q.sign() * best.turned
+    corner = best + sideways / math.gcd(*map(int, best))
     q.require(pictures.in_view(corner) and best.square > 2)
+    # The other constraint is inactive, and crosses the first at an angle that is easy to see.
+    normal = 3 * best - 2 * sideways
+    level = normal @ corner
     along_first = best - corner
     along_second = normal.turned if normal.turned @ best > 0 else -1 * normal.turned
     region = [corner, corner + 100 * along_first, corner + 100 * along_second]
@@ -60,7 +61,7 @@ def read_a_picture(q: Question) -> None:
         ylabel="second weight",
     )
     q.ask(
-        "Find the solution w* of the hard margin problem. Its entries are whole numbers.",
+        "Find the solution w* of the hard-margin problem. Its entries are whole numbers.",
         best,
         f"It is the feasible point nearest to the origin, which is not the corner {corner}.",
     )
@@ -72,75 +73,115 @@ def read_a_picture(q: Question) -> None:
 
 
 def find_the_flaw(q: Question) -> None:
-    (w, length), X = q.with_whole_length(), q.points(3, 2)
-    y = [1 if w @ x > 0 else -1 for x in X]
-    margins = [abs(w @ x) for x in X]
-    q.require(min(margins) > 1 and len(set(margins)) == 3 and len(set(y)) == 2)
+    v, length = q.with_whole_length()
     q.text = (
-        f"The vector w = {w} separates the points {labelled(X, y)}. A student rescales w to the "
-        "shortest feasible vector v in the same direction, and uses v to find the geometric "
-        "margin of w."
+        f"The vector v = {v} separates a sample, with no intercept. A student finds u, the "
+        "shortest positive multiple of v that satisfies y u·x ≥ 1 at every point."
     )
-    least = q.claim(
-        "The functional margin of w on the sample is {}.",
-        min(margins),
-        f"It is the smallest of {listed(margins)}.",
-        max(margins),
-        "takes the largest",
-    )
-    v = q.claim(
-        "So v = {}.",
-        w / least,
-        "Dividing by the functional margin makes it 1.",
-        least * w,
-        "multiplies by the functional margin",
-    )
-    size = length * v[0] / w[0]
-    norm = q.claim(
-        "The length of v is {}.",
-        size,
-        f"‖w‖ = {length}, scaled in the same way.",
-        size**2,
-        "gives the squared length",
-    )
-    q.claim(
-        "So the geometric margin is {}.",
-        1 / norm,
-        "With functional margin 1 it is 1/‖v‖.",
-        norm,
-        "takes a short vector to mean a small margin",
-    )
+
+    @q.claim
+    def shortest_multiple() -> Claim:
+        a, b = q.points(2, 4)
+        margins = [v @ a, -(v @ b)]
+        q.require(min(margins) > 0)
+        return Claim(
+            f"The sample is {labelled([a, b], [1, -1])}. So u = ___.",
+            v / min(margins),
+            f"Divide v by the smaller of its functional margins, {listed(margins)}.",
+            v / max(margins),
+            "makes the wrong constraint active",
+        )
+
+    u = q.stated(1)
+
+    @q.claim
+    def inactive_constraint() -> Claim:
+        x = q.point(9)
+        q.require(1 < u @ x < 8)
+        return Claim(
+            f"A new point {x} with label +1 would not change u: the left side of its constraint "
+            "exceeds the right side by ___.",
+            u @ x - 1,
+            f"y u·x = {u @ x}, and the right side is 1.",
+            u @ x,
+            "takes the constraint to be y u·x ≥ 0",
+        )
+
+    @q.claim
+    def scaled_solution() -> Claim:
+        k, c = q.some(range(2, 7), 2)
+        return Claim(
+            f"If every point is multiplied by {k} and the constraints become y u·x ≥ {c}, then u "
+            "becomes ___.",
+            Fraction(c, k) * u,
+            f"Multiply u by {c} for the constraints, and divide it by {k} for the longer points.",
+            Fraction(k, c) * u,
+            "scales u with the points, and against the constraints",
+        )
+
+    @q.claim
+    def scaled_margin() -> Claim:
+        (k, c), gamma = q.some(range(2, 10), 2), v[0] / (length * u[0])
+        return Claim(
+            f"If instead every point is multiplied by {k} and the constraints become y u·x ≥ {c}, "
+            "the geometric margin of the new u is ___.",
+            k * gamma,
+            f"It was 1/‖u‖ = {gamma}, and only the factor {k} on the points matters.",
+            c * gamma,
+            "expects stricter constraints, and not longer points, to widen the margin",
+        )
 
 
 def choose_the_true_statement(q: Question) -> None:
-    (w, length), (c, k) = q.long_or_short(), q.some(range(2, 6), 2)
-    gamma = 1 / length
-    q.text = f"On a separable sample, the shortest w with y w·x ≥ 1 at every point is w* = {w}."
-    q.claim(
-        "The maximum margin is {}.",
-        gamma,
-        "γ* = 1/‖w*‖.",
-        length,
-        "takes the margin to be ‖w*‖",
+    q.text = (
+        "Each statement is about a different sample. There is no intercept, and w* is the "
+        "shortest w with y w·x ≥ 1 at every point."
     )
-    q.claim(
-        f"The shortest w with y w·x ≥ {c} at every point is {{}}.",
-        c * w,
-        f"Multiply the constraints, and so the solution, by {c}.",
-        w / c,
-        f"divides w* by {c}",
-    )
-    q.claim(
-        f"The shortest w with y w·x ≥ {k} at every point has geometric margin {{}}.",
-        gamma,
-        "Only the scale of w changes.",
-        k * gamma,
-        "expects a stricter constraint to widen the margin",
-    )
-    q.claim(
-        f"If every point is multiplied by {k}, then w* becomes {{}}.",
-        w / k,
-        "The functional margins must stay the same.",
-        k * w,
-        "scales w* with the data",
-    )
+
+    @q.claim
+    def margin_from_norm() -> Claim:
+        size, k = q.scale(), q.whole(2, 12)
+        return Claim(
+            f"If w* = {size * q.arranged(3, 4) / 5}, then multiplying every point by {k} makes "
+            "the maximum margin ___.",
+            k / size,
+            f"It was 1/‖w*‖, with ‖w*‖ = {size}, and it scales with the points.",
+            k * size,
+            "takes the margin to be ‖w*‖",
+        )
+
+    @q.claim
+    def one_point() -> Claim:
+        x, new = q.points(2, 4)
+        return Claim(
+            f"If the only point is {x} with label -1, then w* gives a new point {new} the score "
+            "___.",
+            -(x @ new) / x.square,
+            f"w* = y x/‖x‖² = {x / -x.square}.",
+            x @ new / x.square,
+            "leaves out the label",
+        )
+
+    @q.claim
+    def rescaled() -> Claim:
+        v, margin = q.point(4, 3), Fraction(q.whole(2, 4)) ** q.sign()
+        return Claim(
+            f"If v = {v} has functional margin {margin} on the sample, its shortest feasible "
+            "multiple has squared length ___.",
+            v.square / margin**2,
+            f"Divide v by the functional margin. ‖v‖² = {v.square}.",
+            v.square * margin**2,
+            "multiplies v by the functional margin",
+        )
+
+    @q.claim
+    def feasible_set() -> Claim:
+        x, first = q.point(9), q.sign() * q.whole(2, 6)
+        q.require(abs(x[0]) not in (1, abs(x[1])) and abs(x[1]) not in (1, abs(first)))
+        return Claim(
+            f"The constraint of the point {x} with label +1 is active at w = ({first}, ___).",
+            (1 - first * x[0]) / x[1],
+            "Solve y w·x = 1 for the second weight.",
+            -first * x[0] / x[1],
+            "takes the constraint to be y w·x ≥ 0",
+        )

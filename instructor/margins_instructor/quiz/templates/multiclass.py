@@ -4,11 +4,11 @@ from fractions import Fraction
 from itertools import combinations
 
 from margins_instructor.quiz import pictures
-from margins_instructor.quiz.question import Question, listed
+from margins_instructor.quiz.question import Claim, Question, listed
 
 
 def compute(q: Question) -> None:
-    own, x = q.point(), q.point()
+    own, x = q.point(), q.point(5)
     (first, first_length), second = q.with_whole_length(), q.whole(1, 2) * q.arranged(1, 0)
     rivals = q.some([(first, Fraction(first_length)), (second, second.l1)], 2)
     gaps = [difference @ x for difference, _ in rivals]
@@ -60,78 +60,118 @@ def read_a_picture(q: Question) -> None:
 
 
 def find_the_flaw(q: Question) -> None:
-    a, b, c = q.some(range(2, 8), 3)
     q.text = (
-        f"A point of the first class has the scores ln {a}, ln {b} and ln {c}. A student studies "
-        "its softmax probability and its cross-entropy loss."
+        "A student studies a linear classifier with three classes and no intercepts, and its "
+        "cross-entropy loss. Every point below belongs to the first class."
     )
-    total = q.claim(
-        "The denominator of the softmax is {}.",
-        a + b + c,
-        "Add the exponentials of the scores.",
-        a * b * c,
-        "takes the exponential of the sum",
-    )
-    p = q.claim(
-        "So the first class has the probability {}.",
-        Fraction(a, total),
-        "Divide its own exponential by the denominator.",
-        Fraction(a, total - a),
-        "leaves the class itself out of the denominator",
-    )
-    q.claim(
-        "So the derivative of the loss with respect to the first score is {}.",
-        p - 1,
-        "The loss is −ln p. Its derivative with respect to that score is p − 1.",
-        -1 / p,
-        "differentiates with respect to p, not the score",
-    )
-    q.claim(
-        "If all scores are doubled, the first class has the probability {}.",
-        Fraction(a**2, a**2 + b**2 + c**2),
-        "Each exponential is squared.",
-        p,
-        "takes the probabilities to be unchanged by scale, as the prediction is",
-    )
+
+    @q.claim
+    def probability() -> Claim:
+        a, b, c = q.some(range(2, 21), 3)
+        q.require(a < b + c)
+        return Claim(
+            f"The point x has the scores ln {a}, ln {b} and ln {c}. So its own class has the "
+            "softmax probability ___.",
+            Fraction(a, a + b + c),
+            "Divide its own exponential by the sum of all three.",
+            Fraction(a, b + c),
+            "leaves the class itself out of the denominator",
+        )
+
+    p = q.stated(1)
+
+    @q.claim
+    def step() -> Claim:
+        x, new = q.points(2)
+        return Claim(
+            f"x = {x}. So a step of gradient descent on its loss, with learning rate 1, adds ___ "
+            f"to the first score of the point {new}.",
+            (1 - p) * (x @ new),
+            "The derivative of the loss with respect to the first score is p − 1. So the first "
+            f"weight vector gains {1 - p} times x.",
+            (p - 1) * (x @ new),
+            "goes up the gradient",
+        )
+
+    @q.claim
+    def derivative() -> Claim:
+        a, b, c = q.some(range(2, 21), 3)
+        other = Fraction(b, a + b + c)
+        return Claim(
+            f"Another point has the scores ln {a}, ln {b} and ln {c}. The derivative of its loss "
+            "with respect to the second score is ___.",
+            other,
+            "For a class other than its own, it is the softmax probability of that class.",
+            Fraction(a, a + b + c),
+            "uses the probability of the point's own class",
+        )
+
+    @q.claim
+    def margin() -> Claim:
+        W, x = q.points(3), q.point(2)
+        own, *others = (w @ x for w in W)
+        return Claim(
+            f"After more steps the weight vectors are {listed(W)}. So the point {x} has the "
+            "multiclass functional margin ___.",
+            own - max(others),
+            f"The scores are {listed([own, *others])}. Subtract the best other score from the "
+            "first.",
+            own - min(others),
+            "compares with the worst other class",
+        )
 
 
 def choose_the_true_statement(q: Question) -> None:
-    (own, *others), c, temperature, n = (
-        q.some(range(-6, 10), 4),
-        q.nonzero(5),
-        q.whole(2, 5),
-        10 * q.whole(2, 9),
-    )
-    margin = own - max(others)
-    q.text = (
-        "There are four classes. A point of the first class has the scores "
-        f"{listed([own, *others])}. The training set has {n} points."
-    )
-    q.claim(
-        "The point's multiclass functional margin is {}.",
-        margin,
-        "Subtract the best other score from its own.",
-        own - min(others),
-        "compares with the worst other class",
-    )
-    q.claim(
-        f"If {c} is added to every score, the multiclass functional margin is {{}}.",
-        margin,
-        "Only differences of scores matter.",
-        margin + c,
-        "changes only the score of the point's own class",
-    )
-    q.claim(
-        f"If every score is divided by {temperature}, the multiclass functional margin is {{}}.",
-        Fraction(margin, temperature),
-        "Differences are divided by T too.",
-        Fraction(margin),
-        "takes the functional margin to be unchanged, as the prediction is",
-    )
-    q.claim(
-        "The multiclass hard-margin problem has {} constraints.",
-        3 * n,
-        "Each point has one for each other class.",
-        4 * n,
-        "counts them as for one-against-rest",
-    )
+    q.text = "Each statement is about a different multiclass linear classifier, with no intercepts."
+
+    @q.claim
+    def shifted_scores() -> Claim:
+        (own, *others), c, k = q.some(range(-6, 10), 3), q.nonzero(5), q.whole(2, 4)
+        margin = own - max(others)
+        return Claim(
+            f"A point of the first class has the scores {listed([own, *others])}. If we add {c} "
+            f"to every score and then multiply each by {k}, its multiclass functional margin is "
+            "___.",
+            k * margin,
+            f"It was {margin}. The shift cancels, and the factor stays.",
+            k * (margin + c),
+            "shifts only the score of the point's own class",
+        )
+
+    @q.claim
+    def distance() -> Claim:
+        w, x, difference = q.point(), q.point(6), q.arranged(3, 4)
+        q.require(difference @ x)
+        return Claim(
+            f"Two classes have the weight vectors {w} and {w - difference}. The point {x} is at "
+            "distance ___ from the line where their scores are equal.",
+            abs(difference @ x) / 5,
+            f"Divide the gap in score, {abs(difference @ x)}, by the length of the difference "
+            f"{difference}.",
+            abs(w @ x) / 5,
+            "uses the first score in place of the gap",
+        )
+
+    @q.claim
+    def constraints() -> Claim:
+        n, classes = q.whole(11, 60), q.whole(3, 12)
+        return Claim(
+            f"With {n} points and {classes} classes, the multiclass hard-margin problem has ___ "
+            "constraints.",
+            n * (classes - 1),
+            "Each point has one for each other class.",
+            n * classes,
+            "counts them as for one-against-rest",
+        )
+
+    @q.claim
+    def loss() -> Claim:
+        a, b, c = q.some(range(2, 21), 3)
+        return Claim(
+            f"A point of the first class has the scores ln {a}, ln {b} and ln {c}. Its "
+            "cross-entropy loss is ln(___).",
+            Fraction(a + b + c, a),
+            "It is −ln p, where p is the softmax probability of its own class.",
+            Fraction(b + c, a),
+            "leaves the class itself out of the softmax's denominator",
+        )

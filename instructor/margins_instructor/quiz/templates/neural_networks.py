@@ -4,7 +4,7 @@ from fractions import Fraction
 from itertools import combinations
 
 from margins_instructor.quiz import pictures
-from margins_instructor.quiz.question import Question, listed
+from margins_instructor.quiz.question import Claim, Question, listed
 from margins_instructor.quiz.vector import Vector, vector
 
 NETWORK = "A network has the output f(x) = Σ aⱼ max(0, uⱼ·x), and θ holds all of its weights."
@@ -37,7 +37,8 @@ def compute(q: Question) -> None:
 
 def read_a_picture(q: Question) -> None:
     a, U, x = q.point(3, 3), q.points(3), q.point(5)
-    q.require(all(u @ x for u in U) and sum(u @ x > 0 for u in U) == 2)
+    active = [number for number, u in enumerate(U, start=1) if u @ x > 0]
+    q.require(all(u @ x for u in U) and len(active) in (1, 2))
     q.require(all((u - v).l_infinity > 1 and u @ v.turned for u, v in combinations([*U, x], 2)))
     arrows = [
         shape for u, digit in zip(U, "₁₂₃", strict=True) for shape in pictures.arrow(u, f"u{digit}")
@@ -48,9 +49,9 @@ def read_a_picture(q: Question) -> None:
     )
     q.picture = pictures.plane(*arrows, *pictures.dots([x]))
     q.ask(
-        "Which neuron is not active at A?",
-        [u @ x < 0 for u in U].index(True) + 1,
-        "Its arrow makes an obtuse angle with A.",
+        "Which neurons are active at A?",
+        listed(active),
+        "A neuron is active where its arrow makes an acute angle with the point.",
     )
     q.ask(
         "Find f(A).",
@@ -60,75 +61,125 @@ def read_a_picture(q: Question) -> None:
 
 
 def find_the_flaw(q: Question) -> None:
-    (u, u_length), v = q.with_whole_length(), q.whole(1, 3) * q.arranged(1, 0)
-    a, x = vector(q.whole(1, 3), -q.whole(1, 3)), q.point()
-    q.require(u @ x > 0 > v @ x)
+    x = q.point()
     q.text = (
-        f"{NETWORK} Its two neurons have the input weights {listed([u, v])}, and the output "
-        f"weights {listed(a)}. The point x = {x} has label +1. A student finds a certified radius "
-        "for x. Then they rescale each neuron, to make ‖θ‖² as small as possible without "
-        "changing f."
+        f"{NETWORK} A student finds f(x) at x = {x} for four neurons, and then rescales the "
+        "network."
     )
-    f = q.claim(
-        "f(x) = {}.",
-        output(a, [u, v], x),
-        f"The dot products are {listed([u @ x, v @ x])}.",
-        a @ vector(u @ x, v @ x),
-        "leaves out the ReLU",
-    )
-    sizes = vector(a[0] * u_length, a[1] * v.l1)
-    q.require(sum(sizes) > 0)
-    constant = q.claim(
-        "The smallest Lipschitz constants of the two neurons add up to {}.",
-        sizes.l1,
-        "It is Σ |aⱼ| ‖uⱼ‖.",
-        sum(sizes, Fraction(0)),
-        "lets the output weights cancel",
-    )
-    q.claim(
-        "So this certifies the Euclidean radius {}.",
-        f / constant,
-        "Divide the functional margin by the Lipschitz constant.",
-        f,
-        "takes a large output to mean a robust point",
-    )
-    q.claim(
-        "The smallest value of ‖θ‖² is {}.",
-        2 * constant,
-        "aⱼ² + ‖uⱼ‖² ≥ 2|aⱼ| ‖uⱼ‖, with equality when the two are the same size.",
-        constant,
-        "leaves out the factor 2",
-    )
+
+    @q.claim
+    def two_neurons() -> Claim:
+        a, U = q.point(), q.points(2, 2)
+        products = vector(*(u @ x for u in U))
+        q.require(products[0] * products[1] < 0)
+        return Claim(
+            f"The first two have the input weights {listed(U)}, and the output weights "
+            f"{listed(a)}. Together they give ___.",
+            output(a, U, x),
+            f"The dot products are {listed(products)}.",
+            a @ products,
+            "leaves out the ReLU",
+        )
+
+    @q.claim
+    def two_more_neurons() -> Claim:
+        a = vector(*q.some([q.whole(1, 3), -q.whole(1, 3)], 2))
+        U, earlier = q.points(2, 2), q.stated(1)
+        products = vector(*(u @ x for u in U))
+        q.require(products[0] * products[1] < 0 and earlier + output(a, U, x))
+        return Claim(
+            f"The other two have the input weights {listed(U)}, and the output weights "
+            f"{listed(a)}. So f(x) = ___.",
+            earlier + output(a, U, x),
+            f"The dot products are {listed(products)}, so these two give {output(a, U, x)}.",
+            earlier + max(0, a[0] * products[0]) + max(0, a[1] * products[1]),
+            "applies the ReLU after the output weight",
+        )
+
+    @q.claim
+    def scaled() -> Claim:
+        (c, k), f = q.some(range(2, 6), 2), q.stated(2)
+        return Claim(
+            f"So if θ is multiplied by {c} and x by {k}, the output becomes ___.",
+            c**2 * k * f,
+            f"Each of the two layers gives a factor {c}, and the input gives {k}.",
+            c * k**2 * f,
+            "squares the factor on x, in place of the factor on θ",
+        )
+
+    @q.claim
+    def rebalanced() -> Claim:
+        (c, k), f = [q.scale(), q.scale()], q.stated(2)
+        return Claim(
+            f"If instead every uⱼ is multiplied by {c} and every aⱼ by {k}, then f(x) becomes ___.",
+            c * k * f,
+            "A positive factor passes through the ReLU.",
+            k * f,
+            "takes the ReLU to ignore the scale of its input",
+        )
 
 
 def choose_the_true_statement(q: Question) -> None:
-    f, square, (c, k) = q.whole(2, 9), 10 * q.whole(2, 6), q.some(range(2, 6), 2)
-    q.text = f"{NETWORK} At a point x with label +1 it has f(x) = {f}, and ‖θ‖² = {square}."
-    q.claim(
-        f"If θ is multiplied by {c}, the output at x is {{}}.",
-        c**2 * f,
-        f"Each of the two layers gives a factor {c}.",
-        c * f,
-        "treats the network as linear in its weights",
-    )
-    q.claim(
-        f"If θ is multiplied by {c}, the normalised margin of x is {{}}.",
-        Fraction(f, square),
-        f"f(x) and ‖θ‖² are both multiplied by {c}².",
-        Fraction(c**2 * f, square),
-        "expects larger weights to widen the margin",
-    )
-    q.claim(
-        f"The output at the point {k}x is {{}}.",
-        k * f,
-        f"Each neuron's output is multiplied by {k}.",
-        k**2 * f,
-        "confuses scaling the input with scaling θ",
-    )
-    q.claim(
-        f"If every uⱼ is multiplied by {k} and every aⱼ is divided by {k}, then f(x) = {{}}.",
-        Fraction(f),
-        "The two factors cancel.",
-        Fraction(f, k),
-        "takes the ReLU to ignore the scale of its input",
-    )
+    q.text = f"{NETWORK} Each statement is about a different network."
+
+    @q.claim
+    def normalised_margin() -> Claim:
+        u, a, x = q.point(2), q.nonzero(3), q.point(4)
+        q.require(u @ x > 0)
+        f, square = a * (u @ x), a**2 + u.square
+        return Claim(
+            f"With one neuron, u = {u} and a = {a}, the point {x} with label +1 has the "
+            "normalised margin ___.",
+            f / square,
+            f"Divide y f(x) = {f} by ‖θ‖² = {square}.",
+            f / u.square,
+            "leaves the output weight out of θ",
+        )
+
+    @q.claim
+    def gradient() -> Claim:
+        a, U, x = q.point(2), q.points(2), q.point()
+        products = [u @ x for u in U]
+        q.require(products[0] * products[1] < 0)
+        active = products.index(max(products))
+        return Claim(
+            f"With the input weights {listed(U)} and the output weights {listed(a)}, the gradient "
+            f"of f with respect to x at {x} is ___.",
+            a[active] * U[active],
+            f"The dot products are {listed(products)}. Only an active neuron adds aⱼuⱼ.",
+            a[0] * U[0] + a[1] * U[1],
+            "leaves out the ReLU",
+        )
+
+    @q.claim
+    def certified_radius() -> Claim:
+        a, lengths, f = (
+            vector(q.whole(1, 4), -q.whole(1, 2)),
+            q.some(range(1, 7), 2),
+            q.whole(2, 20),
+        )
+        sizes = vector(a[0] * lengths[0], a[1] * lengths[1])
+        q.require(sum(sizes) > 0)
+        return Claim(
+            f"The input weights have the lengths {listed(lengths)}, and the output weights are "
+            f"{listed(a)}. Adding the neurons' Lipschitz constants certifies the radius ___ at a "
+            f"point with functional margin {f}.",
+            f / sizes.l1,
+            f"Divide by Σ |aⱼ| ‖uⱼ‖ = {sizes.l1}.",
+            f / (sizes[0] + sizes[1]),
+            "lets the output weights cancel",
+        )
+
+    @q.claim
+    def smallest_norm() -> Claim:
+        a, lengths = q.point(6), q.some(range(1, 8), 2)
+        total = abs(a[0]) * lengths[0] + abs(a[1]) * lengths[1]
+        return Claim(
+            f"The input weights have the lengths {listed(lengths)}, and the output weights are "
+            f"{listed(a)}. Rescaling each neuron without changing f can lower ‖θ‖² to ___, and no "
+            "further.",
+            2 * total,
+            "aⱼ² + ‖uⱼ‖² ≥ 2|aⱼ| ‖uⱼ‖, with equality when the two are the same size.",
+            a.square + vector(*lengths).square,
+            "takes ‖θ‖² to be fixed by f",
+        )

@@ -1,7 +1,9 @@
 """Lesson 5: the perceptron's updates and its mistake bound."""
 
+from fractions import Fraction
+
 from margins_instructor.quiz import pictures
-from margins_instructor.quiz.question import LETTERS, Question, labelled, listed
+from margins_instructor.quiz.question import LETTERS, Claim, Question, labelled, listed
 from margins_instructor.quiz.vector import ORIGIN
 
 
@@ -14,7 +16,7 @@ def compute(q: Question) -> None:
             w += label * x
             updated.append(letter)
         history.append(f"{letter} has functional margin {margin}, and leaves w = {w}.")
-    q.require(len(updated) == 3 and w != ORIGIN)
+    q.require(len(updated) in (2, 3) and w != ORIGIN)
     q.text = (
         f"The perceptron has no intercept and starts from w = 0. It visits {labelled(X, y)}, once "
         "each and in that order."
@@ -38,70 +40,116 @@ def read_a_picture(q: Question) -> None:
 
 
 def find_the_flaw(q: Question) -> None:
-    w, X, k = q.arranged(3, 4), q.points(3), q.whole(2, 4)
-    y, least = [1 if w @ x > 0 else -1 for x in X], min(abs(w @ x) for x in X)
-    squares = [x.square for x in X]
-    q.require(least in (2, 5, 10) and len(set(squares)) == 3 and len(set(y)) == 2)
-    q.text = (
-        f"The vector w = {w} separates the points {labelled(X, y)}. A student finds the "
-        "perceptron's mistake bound, with the unit vector u = w/‖w‖ and the smallest possible R."
-    )
-    square = q.claim(
-        "R² = {}.",
-        max(squares),
-        f"It is the largest of {listed(squares)}.",
-        min(squares),
-        "takes the shortest point",
-    )
-    gamma = q.claim(
-        "The margin in the bound is γ = {}.",
-        least / 5,
-        f"Divide the functional margin {least} by ‖w‖ = 5.",
-        least,
-        "uses the functional margin",
-    )
-    bound = q.claim(
-        "So the bound equals {}.",
-        square / gamma**2,
-        "It is R²/γ².",
-        square / gamma,
-        "does not square γ",
-    )
-    q.claim(
-        f"If every point is multiplied by {k}, the bound equals {{}}.",
-        bound,
-        f"R and γ are both multiplied by {k}.",
-        bound / k**2,
-        "scales γ but not R",
-    )
+    q.text = "A student follows the perceptron, with no intercept, from the middle of a run."
+
+    @q.claim
+    def one_visit() -> Claim:
+        w, x = q.point(4), q.point(4)
+        q.require(w @ x and all(w - x))
+        is_error = w @ x > 0
+        return Claim(
+            f"It has w = {w}, and visits {x} with label -1. After that, w = ___.",
+            w - x if is_error else w,
+            f"The functional margin is {-(w @ x)}, and only an error adds y x.",
+            w if is_error else w - x,
+            "tests the sign of the score, not of the functional margin",
+        )
+
+    w = q.stated(1)
+
+    @q.claim
+    def perceptron_loss() -> Claim:
+        x = q.point(4)
+        q.require(w @ x < 0)
+        return Claim(
+            f"Under this new w, the point {x} with label +1 has perceptron loss ___.",
+            -(w @ x),
+            f"It is max(0, −y w·x), and y w·x = {w @ x}.",
+            1 - w @ x,
+            "gives the hinge loss",
+        )
+
+    @q.claim
+    def hinge_loss() -> Claim:
+        x = q.point(4)
+        q.require(w @ x > 0)
+        return Claim(
+            f"Under the same w, the point {x} with label -1 has hinge loss ___.",
+            1 + w @ x,
+            f"It is max(0, 1 − y w·x), and y w·x = {-(w @ x)}.",
+            w @ x,
+            "gives the perceptron loss",
+        )
+
+    @q.claim
+    def next_update() -> Claim:
+        x, new = q.points(2)
+        q.require(w @ x >= 0)
+        return Claim(
+            f"From the same w, it visits {x} with label -1. After that, the point {new} has the "
+            "score ___.",
+            (w - x) @ new,
+            f"The functional margin is {-(w @ x)}, so w becomes {w - x}.",
+            (w + x) @ new,
+            "leaves the label out of the update",
+        )
 
 
 def choose_the_true_statement(q: Question) -> None:
-    w, x = q.point(5), q.arranged(3, 4)
-    margin = -(w @ x)
-    q.require(margin < 0)
-    q.text = f"The perceptron has w = {w} and no intercept. It visits x = {x} with label -1."
-    q.claim(
-        "After the update, w = {}.", w - x, "The update adds y x.", w + x, "leaves out the label"
+    q.text = (
+        "Each statement is about a different run of the perceptron. It has no intercept unless "
+        "one is mentioned."
     )
-    q.claim(
-        "After the update, the functional margin of x is {}.",
-        margin + x.square,
-        f"It was {margin}, and rises by ‖x‖² = 25.",
-        margin + 5,
-        "adds ‖x‖ in place of ‖x‖²",
-    )
-    q.claim(
-        "Before the update, the perceptron loss of x is {}.",
-        -margin,
-        "It is max(0, −y w·x).",
-        1 - margin,
-        "gives the hinge loss",
-    )
-    q.claim(
-        "Before the update, the hinge loss of x is {}.",
-        1 - margin,
-        "It is max(0, 1 − y w·x).",
-        -margin,
-        "gives the perceptron loss",
-    )
+
+    @q.claim
+    def mistake_bound() -> Claim:
+        k, c = q.some(q.pick((2, 3), (3, 4), (2, 5), (3, 5), (4, 5)), 2)
+        bound = c**2 * q.whole(2, 40)
+        return Claim(
+            f"A sample has the mistake bound {bound}. Another has {k} times its R and {c} times "
+            "its maximum margin, and so has the bound ___.",
+            bound * Fraction(k, c) ** 2,
+            "The bound is (R/γ)².",
+            bound * Fraction(k, c),
+            "takes the bound to be R/γ",
+        )
+
+    @q.claim
+    def sum_of_updates() -> Claim:
+        (a, b), (i, j) = q.points(2), q.some(range(2, 5), 2)
+        return Claim(
+            f"From w = 0, {i} updates on {a} with label +1 and {j} updates on {b} with label -1 "
+            "give w = ___.",
+            i * a - j * b,
+            "Each update adds y x, and their order does not change the sum.",
+            i * a + j * b,
+            "leaves out the labels",
+        )
+
+    @q.claim
+    def with_an_intercept() -> Claim:
+        w, b, x = q.point(), q.nonzero(4), q.point()
+        score = w @ x + b
+        q.require(score > 0)
+        return Claim(
+            f"From w = {w} and b = {b}, an update on {x} with label -1 changes that point's score "
+            "to ___.",
+            score - x.square - 1,
+            f"The update gives w = {w - x} and b = {b - 1}.",
+            score - x.square,
+            "does not update the intercept",
+        )
+
+    @q.claim
+    def constant_feature() -> Claim:
+        X = [q.point(4, 3), q.point(4, 3)]
+        q.require(X[0] != X[1])
+        squares = [x.square for x in X]
+        return Claim(
+            f"The points are {listed(X)}. If a constant feature 1 provides an intercept, the "
+            "smallest R² for the mistake bound is ___.",
+            max(squares) + 1,
+            f"The squared lengths are {listed(squares)}, and the new feature adds 1 to each.",
+            max(squares),
+            "leaves the constant feature out of the length",
+        )

@@ -1,9 +1,7 @@
 """Lesson 3: the smallest harmful perturbation, in three norms."""
 
-from fractions import Fraction
-
 from margins_instructor.quiz import pictures
-from margins_instructor.quiz.question import Question, listed
+from margins_instructor.quiz.question import Claim, Question, listed
 from margins_instructor.quiz.vector import vector
 
 
@@ -46,76 +44,110 @@ def read_a_picture(q: Question) -> None:
 
 
 def find_the_flaw(q: Question) -> None:
-    (w, length), margin, size = q.with_whole_length(3), q.whole(6, 30), q.whole(2, 3)
+    w = q.arranged(*q.pick((1, 2), (2, 3), (1, 3), (1, 4), (3, 4)))
     signs = vector(*(entry / abs(entry) for entry in w))
-    q.text = (
-        f"The classifier w = {w} has functional margin {margin} on a point with label -1. "
-        "Perturbations are measured in the ℓ∞ norm. A student finds the certified radius, and "
-        f"then the perturbation of size {size} that lowers the functional margin most."
-    )
-    dual = q.claim(
-        "The dual norm of w is {}.",
-        w.l1,
-        "The dual of ℓ∞ is ℓ₁.",
-        w.l_infinity,
-        "uses the ℓ∞ norm itself",
-    )
-    q.claim(
-        "So the certified radius is {}.",
-        margin / dual,
-        "Divide the functional margin by the dual norm.",
-        Fraction(margin, length),
-        "gives the Euclidean distance",
-    )
-    delta = q.claim(
-        "That perturbation is {}.",
-        size * signs,
-        "The label is -1, so the perturbation must raise the score.",
-        -size * signs,
-        "leaves out the label",
-    )
-    q.claim(
-        "After it, the functional margin is {}.",
-        margin - w @ delta,
-        f"It changes by y w·δ = {-(w @ delta)}.",
-        margin - size * w.l_infinity,
-        "changes only one feature",
-    )
+    q.text = f"A student perturbs points to test the classifier w = {w}, which has no intercept."
+
+    @q.claim
+    def worst_perturbation() -> Claim:
+        x, size = q.point(7), q.whole(1, 3)
+        return Claim(
+            f"The point {x} has label -1. With ‖δ‖∞ ≤ {size}, its functional margin is lowest "
+            "when it moves to ___.",
+            x + size * signs,
+            f"The label is -1, so δ = {size * signs} raises the score most.",
+            x - size * signs,
+            "leaves out the label",
+        )
+
+    @q.claim
+    def a_further_perturbation() -> Claim:
+        moved, size = q.stated(1), q.whole(2, 20)
+        margin = -(w @ moved)
+        return Claim(
+            f"From there, a further perturbation with ‖δ‖₁ ≤ {size} can lower its functional "
+            "margin to ___, and no further.",
+            margin - size * w.l_infinity,
+            f"It is {margin}, and falls by {size}‖w‖∞.",
+            margin - size * w.l1,
+            "uses the ℓ₁ norm of w, not its dual",
+        )
+
+    @q.claim
+    def certified_radius() -> Claim:
+        x = q.point(9)
+        q.require(w @ x > 0)
+        return Claim(
+            f"Another point, B = {x}, has label +1. In the ℓ∞ norm its certified radius is ___.",
+            w @ x / w.l1,
+            f"Divide y w·x = {w @ x} by the dual norm ‖w‖₁ = {w.l1}.",
+            w @ x / w.l_infinity,
+            "uses the ℓ∞ norm of w, not its dual",
+        )
+
+    @q.claim
+    def after_scaling() -> Claim:
+        (c, k), radius = q.some(range(2, 13), 2), q.stated(3)
+        return Claim(
+            f"So if w is multiplied by {c} and B by {k}, that radius is ___.",
+            k * radius,
+            "Scaling w does not move the boundary. Scaling B scales its distance.",
+            c * radius,
+            "takes a larger w to be more robust, and not a more distant point",
+        )
 
 
 def choose_the_true_statement(q: Question) -> None:
-    (w, length), radius = q.with_whole_length(), q.whole(1, 3)
-    others = q.some([m for m in range(2, 41) if m != radius * length], 4)
-    margins = q.some([*others, radius * length], 5)
-    safe, first = sum(m > radius * length for m in margins), margins[0]
-    q.text = f"The classifier w = {w} has functional margins {listed(margins)} on five points."
-    q.claim(
-        f"The number of points that stay correct under every perturbation with ‖δ‖₂ ≤ {radius} is "
-        "{}.",
-        safe,
-        f"They need y w·x > {radius}‖w‖₂ = {radius * length}, strictly.",
-        safe + 1,
-        "counts a point that can be moved on to the boundary as safe",
-    )
-    q.claim(
-        "The smallest ℓ₁ norm of a perturbation that makes the first point an error is {}.",
-        first / w.l_infinity,
-        f"Divide by ‖w‖∞ = {w.l_infinity}.",
-        first / w.l1,
-        "uses the ℓ₁ norm of w, not its dual",
-    )
-    q.claim(
-        f"The most that a perturbation with ‖δ‖∞ ≤ {radius} can lower a functional margin is {{}}.",
-        radius * w.l1,
-        f"By Hölder's inequality the most is {radius}‖w‖₁, and ‖w‖₁ = {w.l1}.",
-        Fraction(radius * length),
-        "uses the Euclidean norm",
-    )
-    q.claim(
-        "If w is doubled, the smallest ℓ₂ norm of a perturbation that makes the first point an "
-        "error is {}.",
-        Fraction(first, length),
-        "The boundary does not move.",
-        Fraction(2 * first, length),
-        "takes a larger score to be more robust",
-    )
+    w, length = q.arranged(3, 4), 5
+    q.text = f"The classifier w = {w} has no intercept."
+
+    @q.claim
+    def robust_points() -> Claim:
+        radius = q.whole(4, 9)
+        margins = q.some([*q.some(range(10, 10 * radius - 10), 4), radius * length], 5)
+        safe = sum(margin > radius * length for margin in margins)
+        q.require(len(set(margins)) == 5)
+        return Claim(
+            f"Five points have functional margins {listed(margins)}. The number that stay correct "
+            f"under every perturbation with ‖δ‖₂ ≤ {radius} is ___.",
+            safe,
+            f"They need y w·x > {radius}‖w‖₂ = {radius * length}, strictly.",
+            safe + 1,
+            "counts a point that can be moved on to the boundary as safe",
+        )
+
+    @q.claim
+    def euclidean() -> Claim:
+        x, size = q.point(4), q.whole(1, 3)
+        return Claim(
+            f"The lowest functional margin of the point {x} with label +1, over all ‖δ‖₂ ≤ "
+            f"{size}, is ___.",
+            w @ x - size * length,
+            f"y w·x = {w @ x}, and it falls by {size}‖w‖₂ = {size * length}.",
+            w @ x - size,
+            "takes the functional margin for a distance",
+        )
+
+    @q.claim
+    def every_feature() -> Claim:
+        x, size = q.point(4), q.whole(1, 3)
+        return Claim(
+            f"The lowest functional margin of the point {x} with label -1, over all ‖δ‖∞ ≤ "
+            f"{size}, is ___.",
+            -(w @ x) - size * w.l1,
+            f"y w·x = {-(w @ x)}, and it falls by {size}‖w‖₁ = {size * w.l1}.",
+            -(w @ x) - size * length,
+            "uses the Euclidean norm",
+        )
+
+    @q.claim
+    def scaled_weights() -> Claim:
+        x, c = q.point(5), q.whole(2, 3)
+        q.require(w @ x > 0)
+        return Claim(
+            f"Under {c}w, the point {x} with label +1 has the certified radius ___ in the ℓ₂ norm.",
+            w @ x / length,
+            f"Scaling w does not move the boundary. Divide y w·x = {w @ x} by ‖w‖₂ = {length}.",
+            c * (w @ x) / length,
+            "takes a larger score to be more robust",
+        )

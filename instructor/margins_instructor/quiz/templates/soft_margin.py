@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 from margins_instructor.quiz import pictures
-from margins_instructor.quiz.question import Question, labelled, letters, listed
+from margins_instructor.quiz.question import Claim, Question, labelled, letters, listed
 
 
 def compute(q: Question) -> None:
@@ -12,7 +12,7 @@ def compute(q: Question) -> None:
     margins = [label * (w @ x + b) for x, label in zip(X, y, strict=True)]
     low, middle, high = sorted(margins)
     q.require(low < 0 < middle < 1 < high)
-    slacks = [max(Fraction(0), 1 - margin) for margin in margins]
+    slacks = [hinge(margin) for margin in margins]
     points = labelled(X, y, "PQR")  # C is the penalty
     q.text = f"A sample has the points {points}. Take w = {w}, b = {b} and the penalty C = {C}."
     q.ask(
@@ -29,12 +29,16 @@ def compute(q: Question) -> None:
 
 def read_a_picture(q: Question) -> None:
     w, b = q.arranged(1, 0) / 2, Fraction(q.pick(-3, -1, 1, 3), 2)  # no line lies on an axis
-    X, flips = q.points(6, 5), q.some([-1, 1, 1, 1, 1, 1], 6)  # one point is on the wrong side
-    y = [flip if w @ x + b > 0 else -flip for x, flip in zip(X, flips, strict=True)]
-    q.require(sum(y) == 0)
-    slacks = [max(Fraction(0), 1 - label * (w @ x + b)) for x, label in zip(X, y, strict=True)]
-    q.require(slacks.count(Fraction(0)) == 3 and Fraction(1, 2) in slacks and 1 < max(slacks) <= 3)
-    q.require(sum(slack >= 1 for slack in slacks) == 1)
+    # Three points have no slack. Of the rest, at least one is correct and at least one is not.
+    in_halves = [q.whole(3, 4), q.whole(2, 4), 2, 1, q.whole(-2, 1), -q.whole(1, 4)]
+    margins, y = [Fraction(m, 2) for m in q.some(in_halves, 6)], q.some([1, -1] * 3, 6)
+    places = q.some(range(-5, 6, 2), 6)  # along the boundary
+    X = [
+        (label * margin - b) / w.square * w + 2 * place * w.turned
+        for margin, label, place in zip(margins, y, places, strict=True)
+    ]
+    q.require(pictures.in_view(*X))
+    slacks = [hinge(margin) for margin in margins]
     edges = [pictures.line(w, level - b, dashed=True) for level in (-1, 1)]
     side = {(1, 0): "to the right of", (-1, 0): "to the left of", (0, 1): "above", (0, -1): "below"}
     q.text = (
@@ -55,77 +59,123 @@ def read_a_picture(q: Question) -> None:
 
 
 def find_the_flaw(q: Question) -> None:
-    inside, wrong_side = Fraction(q.whole(1, 9), 10), Fraction(q.whole(1, 19), 10)
-    w, C = q.point(), q.pick(5, 10, 20)
+    w, b = q.point(2), q.nonzero(3)
     q.text = (
-        f"A classifier with w = {w} gives the score {inside} to a point with label +1, and the "
-        f"score {wrong_side} to a point with label -1. Every other point is outside the band and "
-        f"correct. A student finds the soft-margin objective with C = {C}."
+        f"A student finds the soft-margin objective of w = {w} and b = {b}, with the smallest "
+        "feasible slack variables."
     )
-    first = q.claim(
-        "The first point has the slack variable {}.",
-        1 - inside,
-        "ξ = max(0, 1 − y f(x)).",
-        inside,
-        "measures from the boundary, not from the edge of the band",
-    )
-    second = q.claim(
-        "The second point has the slack variable {}.",
-        1 + wrong_side,
-        "ξ = max(0, 1 − y f(x)), with y = -1.",
-        wrong_side,
-        "measures from the boundary, not from the edge of the band",
-    )
-    penalty = q.claim(
-        "So the penalty term is {}.",
-        C * (first + second),
-        "It is C Σ ξᵢ.",
-        C * second,
-        "penalises errors only",
-    )
-    q.claim(
-        "So the objective is {}.",
-        w.square / 2 + penalty,
-        f"Add ½‖w‖² = {w.square / 2}.",
-        w.square + penalty,
-        "leaves out the factor ½",
-    )
+
+    @q.claim
+    def an_error() -> Claim:
+        x = q.point(4)
+        score = w @ x + b
+        q.require(-6 < score < 0)
+        return Claim(
+            f"The point {x} with label +1 has slack ___.",
+            1 - score,
+            f"Its score is {score}, and ξ = max(0, 1 − y f(x)).",
+            -score,
+            "measures from the boundary, not from the edge of the band",
+        )
+
+    @q.claim
+    def a_negative_label() -> Claim:
+        x = q.point(5)
+        score = w @ x + b
+        q.require(abs(score) < 6)
+        return Claim(
+            f"The point {x} with label -1 has slack ___.",
+            hinge(-score),
+            f"Its score is {score}, and y = -1.",
+            hinge(score),
+            "leaves out the label",
+        )
+
+    @q.claim
+    def total_slack() -> Claim:
+        x, earlier = q.point(5), q.stated(1) + q.stated(2)
+        q.require(abs(w @ x) < 6)
+        return Claim(
+            f"A third point, {x}, has label +1. So the slack of these three points adds up to ___.",
+            earlier + hinge(w @ x + b),
+            f"Its score is {w @ x + b}, so its slack is {hinge(w @ x + b)}.",
+            earlier + hinge(w @ x),
+            "leaves out the intercept",
+        )
+
+    @q.claim
+    def objective() -> Claim:
+        rest, C = Fraction(q.whole(1, 20), 2), q.whole(2, 6)
+        total = q.stated(3) + rest
+        return Claim(
+            f"The slack of the other points adds up to {rest}. So with C = {C} the objective is "
+            "___.",
+            w.square / 2 + C * total,
+            f"It is ½‖w‖² + C Σ ξᵢ, with ‖w‖² = {w.square} and total slack {total}.",
+            w.square + C * total,
+            "leaves out the factor ½",
+        )
 
 
 def choose_the_true_statement(q: Question) -> None:
-    (w, length), C, n = q.long_or_short(), q.pick(2, 4, 5, 10), q.pick(20, 50, 100, 200)
-    margin, slack = Fraction(q.pick(2, 4, 6, 8, 12, 14, 16, 18), 10), Fraction(q.whole(1, 9), 4)
-    alpha = C if margin < 1 else 0
+    w, b, C = q.arranged(3, 4) / 10, Fraction(q.nonzero(5), 10), q.whole(2, 9)
     q.text = (
-        f"The soft-margin SVM with C = {C} on n = {n} points has w = {w}. The training point A "
-        f"has functional margin {margin}. The training point B has label -1 and slack variable "
-        f"{slack}."
+        f"The soft-margin SVM minimises ½‖w‖² + C Σ ξᵢ. On one sample, C = {C} gives w = {w} and "
+        f"b = {b}."
     )
-    q.claim(
-        "The Lagrange multiplier of A is {}.",
-        alpha,
-        "α = C where y f(x) < 1, and α = 0 where y f(x) > 1.",
-        C - alpha,
-        "exchanges the cases of complementary slackness",
-    )
-    q.claim(
-        "The distance from B to its own class's edge of the band is {}.",
-        slack / length,
-        f"Divide the slack by ‖w‖ = {length}.",
-        slack,
-        "takes a slack variable for a distance",
-    )
-    q.claim(
-        "The score of B is {}.",
-        slack - 1,
-        "Its functional margin is 1 − ξ, and its label is -1.",
-        1 - slack,
-        "leaves out the label",
-    )
-    q.claim(
-        "The same w minimises (λ/2)‖w‖² plus the mean hinge loss, for λ = {}.",
-        Fraction(1, n * C),
-        "Divide the objective by nC.",
-        Fraction(C, n),
-        "takes a larger C to mean more regularisation",
-    )
+
+    @q.claim
+    def multiplier() -> Claim:
+        x = q.point(5)
+        margin = w @ x + b
+        q.require(margin > 0 and margin != 1)
+        alpha = C if margin < 1 else 0
+        return Claim(
+            f"A training point {x} with label +1 has the Lagrange multiplier ___.",
+            alpha,
+            f"y f(x) = {margin}. Below 1 the multiplier is C, and above 1 it is 0.",
+            C - alpha,
+            "exchanges the cases of complementary slackness",
+        )
+
+    @q.claim
+    def share_of_the_objective() -> Claim:
+        x = q.point(5)
+        score = w @ x + b
+        q.require(score > 0)
+        return Claim(
+            f"A training point {x} with label -1 adds ___ to the objective.",
+            C * (1 + score),
+            f"It adds Cξ, and ξ = {1 + score}.",
+            C * score,
+            "measures slack from the boundary, not from the edge of the band",
+        )
+
+    @q.claim
+    def distance_to_the_edge() -> Claim:
+        x = q.point(5)
+        slack = hinge(w @ x + b)
+        q.require(slack)
+        return Claim(
+            f"A point {x} with label +1 is at distance ___ from its own class's edge of the band.",
+            2 * slack,
+            f"Divide its slack {slack} by ‖w‖ = 1/2.",
+            slack,
+            "takes a slack variable for a distance",
+        )
+
+    @q.claim
+    def regularisation() -> Claim:
+        n, other = 10 * q.whole(2, 30), Fraction(q.pick(2, 3, 4, 5, 10)) ** q.sign()
+        return Claim(
+            f"On another sample, of {n} points, the penalty C = {other} gives the same classifier "
+            "as minimising (λ/2)‖w‖² plus the mean hinge loss, with λ = ___.",
+            1 / (n * other),
+            "Divide the objective by nC.",
+            other / n,
+            "takes a larger C to mean more regularisation",
+        )
+
+
+def hinge(margin: Fraction) -> Fraction:
+    return max(Fraction(0), 1 - margin)

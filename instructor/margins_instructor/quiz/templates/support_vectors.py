@@ -3,11 +3,12 @@
 from fractions import Fraction
 
 from margins_instructor.quiz import pictures
-from margins_instructor.quiz.question import Question, labelled, letters
+from margins_instructor.quiz.question import Claim, Question, labelled, letters, listed
+from margins_instructor.quiz.vector import vector
 
 
 def compute(q: Question) -> None:
-    negative, gap = q.point(), q.arranged(*q.pick((1, 3), (2, 4), (1, 2)))
+    negative, gap = q.point(), q.arranged(*q.pick((1, 2), (1, 3), (2, 2), (2, 4), (3, 3)))
     positive, alpha = negative + gap, 2 / gap.square
     w = alpha * gap
     q.text = (
@@ -29,13 +30,14 @@ def compute(q: Question) -> None:
 
 
 def read_a_picture(q: Question) -> None:
-    across, width, single, side = q.arranged(1, 0), q.whole(2, 5), q.point(), q.sign()
-    along, opposite = across.turned, single + width * across
+    across, width, side = q.arranged(1, 0), q.whole(2, 6), q.sign()
+    along = across.turned
+    single = q.nonzero(2) * along - q.whole(max(1, width - 3), 3) * across
+    opposite = single + width * across
     supports = [single, opposite + q.whole(1, 3) * along, opposite - q.whole(1, 3) * along]
     behind = [single - q.whole(1, 2) * across + k * along for k in q.some([-3, -2, 2, 3], 2)]
     beyond = opposite + q.whole(1, 2) * across + q.nonzero(3) * along
     X = q.some([*supports, *behind, beyond], 6)
-    q.require(pictures.in_view(*X))
     y = [side if x == single or x in behind else -side for x in X]
     q.text = "The hard-margin SVM with an intercept is fitted to the points in the picture."
     q.picture = pictures.plane(*pictures.classes(X, y))
@@ -53,74 +55,114 @@ def read_a_picture(q: Question) -> None:
 
 
 def find_the_flaw(q: Question) -> None:
-    negative, gap, new = q.point(2), q.arranged(*q.pick((1, 1), (2, 0))), q.point()
-    s, t = q.pick((1, 1), (1, 3), (3, 1), (2, 2))
-    X = [negative + gap + s * gap.turned, negative + gap - t * gap.turned, negative]
-    alpha_a, alpha_b = (2 / gap.square * Fraction(k, s + t) for k in (t, s))
-    positives = alpha_a * X[0] + alpha_b * X[1]
+    w = vector(q.sign(), q.sign() * q.whole(2, 4))
     q.text = (
-        f"The hard-margin SVM with an intercept is fitted to {labelled(X, [1, 1, -1])}. The "
-        f"optimal multipliers of A and B are {alpha_a} and {alpha_b}. A student uses them to "
-        f"score the new point {new}."
+        f"The hard-margin SVM of a sample has w = {w} and an intercept b. A student finds b, and "
+        "uses it."
     )
-    alpha = q.claim(
-        "The multiplier of C is {}.",
-        alpha_a + alpha_b,
-        "Σ αᵢyᵢ = 0.",
-        abs(alpha_a - alpha_b),
-        "uses the wrong signs in Σ αᵢyᵢ = 0",
-    )
-    w = q.claim(
-        "So w = {}.",
-        positives - alpha * negative,
-        "w = Σ αᵢyᵢxᵢ.",
-        positives + alpha * negative,
-        "leaves out the labels",
-    )
-    b = q.claim(
-        "Using the point C, the intercept is b = {}.",
-        -1 - w @ negative,
-        "C is a support vector with label -1, so w·C + b = -1.",
-        1 - w @ negative,
-        "gives every support vector the score +1",
-    )
-    q.claim(
-        "So the new point has the score {}.",
-        w @ new + b,
-        "The score is w·x + b.",
-        w @ new,
-        "leaves out the intercept",
-    )
+
+    @q.claim
+    def intercept() -> Claim:
+        x = q.point()
+        q.require(abs(w @ x) > 1)
+        return Claim(
+            f"The point {x} with label -1 is a support vector, so b = ___.",
+            -1 - w @ x,
+            f"Its score is -1, and w·x = {w @ x}.",
+            1 - w @ x,
+            "gives every support vector the score +1",
+        )
+
+    b = q.stated(1)
+
+    @q.claim
+    def score() -> Claim:
+        x = q.point(5)
+        return Claim(
+            f"So a new point {x} has the score ___.",
+            w @ x + b,
+            f"The score is w·x + b, and w·x = {w @ x}.",
+            w @ x,
+            "leaves out the intercept",
+        )
+
+    @q.claim
+    def complementary_slackness() -> Claim:
+        first = q.nonzero(6)
+        return Claim(
+            f"A point with label +1 and first feature {first} has a positive Lagrange multiplier. "
+            "So its second feature is ___.",
+            (1 - b - w[0] * first) / w[1],
+            "By complementary slackness its constraint is active: w·x + b = 1.",
+            (-b - w[0] * first) / w[1],
+            "puts a support vector on the decision boundary",
+        )
+
+    @q.claim
+    def shifted_sample() -> Claim:
+        shift = q.point()
+        return Claim(
+            f"If t = {shift} is added to every training point, the intercept becomes ___.",
+            b - w @ shift,
+            f"The boundary moves with the points, so w stays and b falls by w·t = {w @ shift}.",
+            b + w @ shift,
+            "moves the boundary the opposite way",
+        )
 
 
 def choose_the_true_statement(q: Question) -> None:
-    (w, length), b, (x, shift) = q.with_whole_length(), q.nonzero(9), q.points(2)
-    q.text = f"The hard-margin SVM of a sample has w = {w} and b = {b}."
-    q.claim(
-        f"The distance from x = {x} to the decision boundary is {{}}.",
-        abs(w @ x + b) / length,
-        "It is |w·x + b| / ‖w‖.",
-        abs(w @ x) / length,
-        "leaves out the intercept",
+    q.text = (
+        "Each statement is about a different hard-margin SVM with an intercept. The primal "
+        "objective is ½‖w‖²."
     )
-    q.claim(
-        "The optimal Lagrange multipliers add up to {}.",
-        w.square,
-        "At the optimum, Σ αᵢ = ‖w‖².",
-        w.square / 2,
-        "gives the optimal value of the objective",
-    )
-    q.claim(
-        "The distance between the convex hulls of the two classes is {}.",
-        Fraction(2, length),
-        "It is twice the margin 1/‖w‖.",
-        Fraction(1, length),
-        "gives the margin",
-    )
-    q.claim(
-        f"If t = {shift} is added to every training point, the intercept becomes {{}}.",
-        b - w @ shift,
-        "The boundary moves with the points, so w stays and b falls by w·t.",
-        b + w @ shift,
-        "moves the boundary the opposite way",
-    )
+
+    @q.claim
+    def last_multiplier() -> Claim:
+        a, b, c = q.some(range(1, 13), 3)
+        q.require(a + b > c and a + c > b)
+        return Claim(
+            "There are four support vectors, with labels +1, +1, -1 and -1. If the first three "
+            f"multipliers are {listed([a, b, c])}, the last is ___.",
+            a + b - c,
+            "Σ αᵢyᵢ = 0.",
+            a - b + c,
+            "gives the multipliers the wrong labels in Σ αᵢyᵢ = 0",
+        )
+
+    @q.claim
+    def weights() -> Claim:
+        (a, b, c), (i, j) = q.points(3), q.some(range(1, 4), 2)
+        return Claim(
+            f"In the dual, the points {a} and {b} have label +1 and multipliers {i} and {j}. The "
+            f"only other point is {c}, with label -1. If the multipliers are feasible, they give "
+            "w = ___.",
+            i * a + j * b - (i + j) * c,
+            f"w = Σ αᵢyᵢxᵢ, and the last point has label -1 and multiplier {i + j}.",
+            i * a + j * b + (i + j) * c,
+            "leaves out the labels",
+        )
+
+    @q.claim
+    def convex_hulls() -> Claim:
+        a, b = q.points(2, 4)
+        return Claim(
+            f"If the convex hulls of the two classes are closest at {a} and {b}, the square of "
+            "the margin is ___.",
+            (a - b).square / 4,
+            f"The margin is half the distance, whose square is {(a - b).square}.",
+            (a - b).square / 2,
+            "halves the squared distance",
+        )
+
+    @q.claim
+    def duality_gap() -> Claim:
+        w, dual = q.point(4), Fraction(q.whole(1, 30), 2)
+        q.require(dual < w.square / 2)
+        return Claim(
+            f"If w = {w} is feasible, and feasible multipliers have the dual objective {dual}, "
+            "their duality gap is ___.",
+            w.square / 2 - dual,
+            f"The primal objective is {w.square / 2}.",
+            w.square - dual,
+            "leaves out the factor ½ in the primal objective",
+        )
