@@ -11,10 +11,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from margins_instructor.arguments import count, path, site_address
-from margins_instructor.grading import folder, remedies
+from margins_instructor.grading import folder
+from margins_instructor.grading.running import remedies
 
 if TYPE_CHECKING:
-    from margins_instructor.grading.process import Limits
+    from margins_instructor.grading.running.process import Limits
 
 
 def _require_nbgrader() -> None:
@@ -30,8 +31,8 @@ def _require_nbgrader() -> None:
 def run_release(args: argparse.Namespace) -> None:
     _require_nbgrader()
     from margins_instructor.grading import issued
-    from margins_instructor.grading.process import Limits
     from margins_instructor.grading.release import release
+    from margins_instructor.grading.running.process import Limits
 
     assignment = folder.Assignment(args.course, args.name)
     issued.remember(assignment)  # a copy from before the upgrade is about to be replaced
@@ -40,8 +41,8 @@ def run_release(args: argparse.Namespace) -> None:
 
 
 def _limits(args: argparse.Namespace, *secrets: Path | None) -> "Limits":
-    from margins_instructor.grading.process import Limits
-    from margins_instructor.grading.sandbox import sandbox
+    from margins_instructor.grading.running.process import Limits
+    from margins_instructor.grading.running.sandbox import sandbox
 
     hidden = [args.course, *filter(None, secrets)]
     return Limits(args.timeout, args.memory, [] if args.no_sandbox else sandbox(hidden))

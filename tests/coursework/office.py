@@ -7,7 +7,7 @@ import zipfile
 
 from margins_instructor.grading.master import grade_id
 from margins_instructor.grading.outcomes import Outcome
-from margins_instructor.grading.runner import Run
+from margins_instructor.grading.running.runner import Run
 from nbgrader.api import Gradebook
 
 from tests.coursework.classroom import RIGHT, Course, margins

@@ -5,10 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import nbformat
 from margins_instructor.grading.master import grade_id, read_master
-from margins_instructor.grading.process import Limits
 from margins_instructor.grading.rebuild import read_notebook, rebuild
-from margins_instructor.grading.runner import Runner
-from margins_instructor.grading.sandbox import sandbox
+from margins_instructor.grading.running.process import Limits
+from margins_instructor.grading.running.runner import Runner
+from margins_instructor.grading.running.sandbox import sandbox
 
 from tests.coursework.classroom import cell, insert, require_sandbox
 

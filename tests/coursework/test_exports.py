@@ -1,10 +1,10 @@
 """Whose the files of an export are. No notebook is run."""
 
 import pytest
-from margins_instructor.grading.attribution import attribute
-from margins_instructor.grading.roster import read_roster
-from margins_instructor.grading.store import Store
-from margins_instructor.grading.submissions import collect
+from margins_instructor.grading.intake.attribution import attribute
+from margins_instructor.grading.intake.roster import read_roster
+from margins_instructor.grading.intake.store import Store
+from margins_instructor.grading.intake.submissions import collect
 from margins_instructor.platforms.base import Platform, Sender
 
 from tests.coursework.classroom import margins

@@ -6,8 +6,8 @@ import sys
 
 import pytest
 from margins_instructor.grading.master import read_master
-from margins_instructor.grading.newer_syntax import without_newer_syntax
 from margins_instructor.grading.rebuild import read_notebook, rebuild
+from margins_instructor.grading.running.newer_syntax import without_newer_syntax
 
 from tests.coursework.classroom import PROOF, QUIZ, RIGHT, cell, duplicate, insert, stripped
 from tests.coursework.running import run_class, submission

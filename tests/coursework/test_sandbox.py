@@ -11,8 +11,8 @@ import venv
 from types import SimpleNamespace
 
 import pytest
-from margins_instructor.grading import remedies
-from margins_instructor.grading.sandbox import PACKAGE, TOOLS, sandbox
+from margins_instructor.grading.running import remedies
+from margins_instructor.grading.running.sandbox import PACKAGE, TOOLS, sandbox
 
 from tests.coursework.classroom import MARGINS, QUIZ, RIGHT, insert, margins, require_sandbox
 from tests.coursework.running import run_class, submission

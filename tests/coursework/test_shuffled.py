@@ -7,15 +7,15 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 import pytest
-from margins_instructor.grading.attribution import attribute
 from margins_instructor.grading.choice import choose
 from margins_instructor.grading.copies import Reader, find_copies
+from margins_instructor.grading.intake.attribution import attribute
+from margins_instructor.grading.intake.roster import read_roster
+from margins_instructor.grading.intake.store import Store
+from margins_instructor.grading.intake.submissions import collect
 from margins_instructor.grading.master import read_master
 from margins_instructor.grading.outcomes import Outcome
 from margins_instructor.grading.results import Result
-from margins_instructor.grading.roster import read_roster
-from margins_instructor.grading.store import Store
-from margins_instructor.grading.submissions import collect
 
 from tests.coursework.classroom import PROOF, QUIZ, RIGHT
 from tests.coursework.office import SCAN, Office, totals, worksheet, zipped

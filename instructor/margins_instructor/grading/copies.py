@@ -8,9 +8,9 @@ from pathlib import PurePosixPath
 from nbgrader.utils import is_solution
 
 from margins_instructor.grading import folder, issued, written
+from margins_instructor.grading.intake.store import File, FileKind, Store, Use
 from margins_instructor.grading.master import Master, grade_id
 from margins_instructor.grading.rebuild import Step, read_notebook, rebuild
-from margins_instructor.grading.store import File, FileKind, Store, Use
 from margins_instructor.grading.written import Passage
 
 MAX_EXTRAS = 20 * 2**20

@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from margins_instructor.grading import folder
 from margins_instructor.grading.folder import Assignment
-from margins_instructor.grading.store import load_sender
+from margins_instructor.grading.intake.store import load_sender
 from margins_instructor.platforms.base import Sender
 
 

@@ -16,9 +16,7 @@ from margins_instructor.grading import (
     ledger,
     marker,
     migration,
-    roster,
 )
-from margins_instructor.grading.attribution import Attribution, attribute
 from margins_instructor.grading.choice import choose
 from margins_instructor.grading.copies import (
     Notebook,
@@ -28,15 +26,17 @@ from margins_instructor.grading.copies import (
     hand_ins,
 )
 from margins_instructor.grading.folder import Assignment
-from margins_instructor.grading.identity import Directory
+from margins_instructor.grading.intake import roster
+from margins_instructor.grading.intake.attribution import Attribution, attribute
+from margins_instructor.grading.intake.identity import Directory
+from margins_instructor.grading.intake.store import File, Store, Use
+from margins_instructor.grading.intake.submissions import collect
 from margins_instructor.grading.ledger import Ledger
 from margins_instructor.grading.master import read_master
-from margins_instructor.grading.outputs import write_outputs
-from margins_instructor.grading.process import Limits
+from margins_instructor.grading.reporting.outputs import write_outputs
 from margins_instructor.grading.results import run_all
+from margins_instructor.grading.running.process import Limits
 from margins_instructor.grading.sheets import Sheet, share
-from margins_instructor.grading.store import File, Store, Use
-from margins_instructor.grading.submissions import collect
 from margins_instructor.grading.table import make_row
 from margins_instructor.platforms.base import Platform
 

@@ -14,11 +14,11 @@ from PIL import Image
 
 from margins_instructor.grading import folder, written
 from margins_instructor.grading.folder import Assignment
+from margins_instructor.grading.intake.store import File, Store
 from margins_instructor.grading.master import Master, grade_id
 from margins_instructor.grading.rebuild import Kind, Step
 from margins_instructor.grading.results import output_key
 from margins_instructor.grading.sheets import Sheet
-from margins_instructor.grading.store import File, Store
 from margins_instructor.grading.written import Passage
 
 MAX_MODULE = 50_000  # characters shown of a student's own .py file

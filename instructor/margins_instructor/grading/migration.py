@@ -11,15 +11,15 @@ import re
 from dataclasses import asdict
 
 from margins_instructor.grading import folder, gradebook
-from margins_instructor.grading.attribution import Holder
 from margins_instructor.grading.choice import Choice
 from margins_instructor.grading.copies import Copy, Notebook, Reader
 from margins_instructor.grading.folder import Assignment
+from margins_instructor.grading.intake.attribution import Holder
+from margins_instructor.grading.intake.store import File, FileKind, Use
 from margins_instructor.grading.ledger import Ledger
 from margins_instructor.grading.outcomes import Outcome
 from margins_instructor.grading.results import Result, migrated_path
 from margins_instructor.grading.sheets import Sheet
-from margins_instructor.grading.store import File, FileKind, Use
 from margins_instructor.platforms import canvas
 from margins_instructor.platforms.base import Platform, Sender
 

@@ -5,9 +5,9 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
-from margins_instructor.grading.attribution import Holder
 from margins_instructor.grading.decisions import Action, Decision, last
-from margins_instructor.grading.store import File, FileKind
+from margins_instructor.grading.intake.attribution import Holder
+from margins_instructor.grading.intake.store import File, FileKind
 from margins_instructor.platforms.base import Platform
 
 Days = float | None  # late, each day begun counting whole. None is late by an unknown time.

@@ -10,9 +10,9 @@ from margins_instructor.grading import folder, gradebook, problems
 from margins_instructor.grading.folder import Assignment
 from margins_instructor.grading.master import Master, grade_id, read_master
 from margins_instructor.grading.outcomes import Outcome
-from margins_instructor.grading.process import Limits
 from margins_instructor.grading.rebuild import Kind, rebuild
-from margins_instructor.grading.runner import Runner
+from margins_instructor.grading.running.process import Limits
+from margins_instructor.grading.running.runner import Runner
 
 
 def release(

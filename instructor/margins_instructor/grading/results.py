@@ -15,12 +15,12 @@ from nbgrader.utils import is_solution
 from margins_instructor.grading import folder
 from margins_instructor.grading.copies import Copy
 from margins_instructor.grading.folder import Assignment
+from margins_instructor.grading.intake.store import File, Store
 from margins_instructor.grading.master import Master, grade_id
 from margins_instructor.grading.outcomes import FAILED, Outcome
-from margins_instructor.grading.process import Limits
 from margins_instructor.grading.rebuild import Kind, Step
-from margins_instructor.grading.runner import Run, Runner
-from margins_instructor.grading.store import File, Store
+from margins_instructor.grading.running.process import Limits
+from margins_instructor.grading.running.runner import Run, Runner
 
 LIMITED = (Outcome.TIMED_OUT, Outcome.OUT_OF_MEMORY)
 

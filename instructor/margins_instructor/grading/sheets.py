@@ -8,12 +8,12 @@ from pathlib import PurePosixPath
 from nbgrader.utils import is_solution
 
 from margins_instructor.grading import folder
-from margins_instructor.grading.attribution import Holder
 from margins_instructor.grading.choice import Choice
+from margins_instructor.grading.intake.attribution import Holder
+from margins_instructor.grading.intake.store import File
 from margins_instructor.grading.ledger import UNSEEN, UNTYPED, Hand, Ledger, View
 from margins_instructor.grading.master import Master, Part, grade_id
 from margins_instructor.grading.outcomes import Outcome
-from margins_instructor.grading.store import File
 
 NOTED = {
     Outcome.FORBIDDEN: "calls the library",

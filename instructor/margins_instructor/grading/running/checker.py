@@ -18,10 +18,10 @@ from typing import Any
 import numpy as np
 
 from margin_lib.coursework import checks
-from margins_instructor.grading.answers import Answers
-from margins_instructor.grading.channel import Broken, Channel, Closed, TooLarge
 from margins_instructor.grading.outcomes import Outcome
-from margins_instructor.grading.shell import Shell, describe, new_shell, printing, settle_in
+from margins_instructor.grading.running.answers import Answers
+from margins_instructor.grading.running.channel import Broken, Channel, Closed, TooLarge
+from margins_instructor.grading.running.shell import Shell, describe, new_shell, printing, settle_in
 
 MAX_VALUE = 64 * 2**20  # bytes in one message from the worker
 MAX_LOG = 10  # entries at the start. A longer list is data, too slow to compare at each call.

@@ -21,12 +21,12 @@ import numpy as np
 from IPython.utils.capture import capture_output
 
 from margin_lib.coursework import checks
-from margins_instructor.grading import surroundings
-from margins_instructor.grading.channel import Channel, Closed
-from margins_instructor.grading.link import Link
-from margins_instructor.grading.newer_syntax import save_modules
-from margins_instructor.grading.plain import Packer, refill
-from margins_instructor.grading.shell import (
+from margins_instructor.grading.running import surroundings
+from margins_instructor.grading.running.channel import Channel, Closed
+from margins_instructor.grading.running.newer_syntax import save_modules
+from margins_instructor.grading.running.packing import Packer, refill
+from margins_instructor.grading.running.remote import Link
+from margins_instructor.grading.running.shell import (
     Printed,
     Shell,
     describe,

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from margins_instructor.grading import names
-from margins_instructor.grading.roster import Person
+from margins_instructor.grading.intake import names
+from margins_instructor.grading.intake.roster import Person
 from margins_instructor.platforms import moodle, plain
 from margins_instructor.platforms.base import Platform, Sender
 

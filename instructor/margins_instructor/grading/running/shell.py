@@ -15,7 +15,7 @@ from typing import Any
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
-from margins_instructor.grading.newer_syntax import without_newer_syntax
+from margins_instructor.grading.running.newer_syntax import without_newer_syntax
 
 OUT_OF_MEMORY = 77  # an exit status
 MAX_TEXT = 5_000

@@ -15,7 +15,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 
 from margins_instructor.grading import folder
-from margins_instructor.grading.store import IGNORED, File, FileKind, Store, Use
+from margins_instructor.grading.intake.store import IGNORED, File, FileKind, Store, Use
 from margins_instructor.platforms.base import Origin, Platform, Sender
 from margins_instructor.platforms.exports import read_export
 

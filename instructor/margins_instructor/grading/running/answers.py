@@ -14,10 +14,10 @@ import warnings
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from margins_instructor.grading.channel import Broken, Channel
-from margins_instructor.grading.link import COMPARISONS, OPERATIONS, Link, Remote
-from margins_instructor.grading.plain import RANDOM, Packer, refill
-from margins_instructor.grading.surroundings import Surroundings
+from margins_instructor.grading.running.channel import Broken, Channel
+from margins_instructor.grading.running.packing import RANDOM, Packer, refill
+from margins_instructor.grading.running.remote import COMPARISONS, OPERATIONS, Link, Remote
+from margins_instructor.grading.running.surroundings import Surroundings
 
 # From any of these, attributes lead to the checker's own variables.
 INTERNALS = (types.FrameType, types.CodeType, types.TracebackType, types.ModuleType)

@@ -5,13 +5,14 @@ import zipfile
 from dataclasses import dataclass, field
 
 from margin_lib.own_data.words import count, some
-from margins_instructor.grading import feedback, folder, spreadsheet, table
+from margins_instructor.grading import folder, table
 from margins_instructor.grading.decisions import Action, Decision, last
-from margins_instructor.grading.feedback import Feedback
 from margins_instructor.grading.folder import Assignment
+from margins_instructor.grading.intake.roster import Roster, without_groups
+from margins_instructor.grading.intake.store import File, FileKind, Use
 from margins_instructor.grading.master import Master
-from margins_instructor.grading.roster import Roster, without_groups
-from margins_instructor.grading.store import File, FileKind, Use
+from margins_instructor.grading.reporting import feedback, spreadsheet
+from margins_instructor.grading.reporting.feedback import Feedback
 from margins_instructor.grading.table import Row, Status
 from margins_instructor.platforms import canvas, moodle
 from margins_instructor.platforms.base import CannotImport, Final, Platform, Table

@@ -2,23 +2,22 @@
 
 import shlex
 
-from margins_instructor.grading import (
+from margins_instructor.grading import folder, table
+from margins_instructor.grading.copies import Reader
+from margins_instructor.grading.decisions import Decision
+from margins_instructor.grading.folder import Assignment
+from margins_instructor.grading.intake.attribution import Attribution
+from margins_instructor.grading.intake.roster import Roster
+from margins_instructor.grading.intake.store import Use
+from margins_instructor.grading.master import Master
+from margins_instructor.grading.reporting import (
     changes,
     class_report,
     copying,
     feedback,
-    folder,
     returns,
     spreadsheet,
-    table,
 )
-from margins_instructor.grading.attribution import Attribution
-from margins_instructor.grading.copies import Reader
-from margins_instructor.grading.decisions import Decision
-from margins_instructor.grading.folder import Assignment
-from margins_instructor.grading.master import Master
-from margins_instructor.grading.roster import Roster
-from margins_instructor.grading.store import Use
 from margins_instructor.grading.table import Row, Status
 from margins_instructor.platforms.base import Platform
 

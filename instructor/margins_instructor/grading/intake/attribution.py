@@ -3,17 +3,17 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
 
-from margins_instructor.grading import names
 from margins_instructor.grading.decisions import Action, Decision
-from margins_instructor.grading.identity import (
+from margins_instructor.grading.intake import names
+from margins_instructor.grading.intake.identity import (
     MIN_ID_IN_NAME,
     Directory,
     Verdict,
     as_sender,
     describe,
 )
-from margins_instructor.grading.roster import Person
-from margins_instructor.grading.store import IGNORED, File, FileKind, Use
+from margins_instructor.grading.intake.roster import Person
+from margins_instructor.grading.intake.store import IGNORED, File, FileKind, Use
 from margins_instructor.platforms import canvas, moodle, plain
 from margins_instructor.platforms.base import Platform, Sender
 

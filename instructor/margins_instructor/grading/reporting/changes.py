@@ -4,8 +4,8 @@ import contextlib
 import csv
 from pathlib import Path
 
-from margins_instructor.grading import names
-from margins_instructor.grading.spreadsheet import inert
+from margins_instructor.grading.intake import names
+from margins_instructor.grading.reporting.spreadsheet import inert
 from margins_instructor.grading.table import Row
 
 MARKS = {"auto_points": "automatic points", "manual_points": "points by hand", "total": "total"}

@@ -4,10 +4,11 @@ import json
 from collections import Counter
 from dataclasses import dataclass, replace
 
-from margins_instructor.grading import folder, marker, rendering, table, written
+from margins_instructor.grading import folder, marker, table, written
 from margins_instructor.grading.folder import Assignment
 from margins_instructor.grading.master import Master
 from margins_instructor.grading.outcomes import Outcome
+from margins_instructor.grading.reporting import rendering
 from margins_instructor.grading.sheets import Mark, Sheet
 from margins_instructor.grading.table import Row, Status
 from margins_instructor.grading.written import Passage

@@ -9,10 +9,11 @@ from dataclasses import dataclass
 from markupsafe import Markup, escape
 from rapidfuzz.distance import LCSseq
 
-from margins_instructor.grading import rendering, reteach, table
-from margins_instructor.grading.copying import Match
+from margins_instructor.grading import table
 from margins_instructor.grading.master import Master, Part
 from margins_instructor.grading.outcomes import Outcome
+from margins_instructor.grading.reporting import rendering, reteach
+from margins_instructor.grading.reporting.copying import Match
 from margins_instructor.grading.table import Row, Status
 
 MOSTLY_MARKED = 0.9

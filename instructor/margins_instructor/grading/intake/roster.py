@@ -6,8 +6,9 @@ from pathlib import Path
 from margin_lib.own_data.tables.columns import find_layout, tidy
 from margin_lib.own_data.tables.sheet import Sheet, filled, first_rows
 from margin_lib.own_data.tables.sources import open_sheet
-from margins_instructor.grading import folder, names
+from margins_instructor.grading import folder
 from margins_instructor.grading.folder import Assignment
+from margins_instructor.grading.intake import names
 from margins_instructor.platforms import canvas, moodle
 from margins_instructor.platforms.base import Platform, Table, bare_id
 

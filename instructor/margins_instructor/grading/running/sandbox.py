@@ -9,7 +9,7 @@ from pathlib import Path
 import margin_lib
 from margin_lib.course import notebooks_folder
 from margins_instructor import PROBLEM_SETS
-from margins_instructor.grading.remedies import diagnose
+from margins_instructor.grading.running.remedies import diagnose
 
 PACKAGE = Path(margin_lib.__file__).resolve().parent
 TOOLS = PROBLEM_SETS.parent

@@ -14,8 +14,8 @@ from typing import Any
 
 import numpy as np
 
-from margins_instructor.grading.channel import Broken, Channel
-from margins_instructor.grading.plain import Packer
+from margins_instructor.grading.running.channel import Broken, Channel
+from margins_instructor.grading.running.packing import Packer
 
 ARITHMETIC = ("add", "sub", "mul", "matmul", "truediv", "floordiv", "mod", "pow", "and", "or")
 COMPARISONS = ("eq", "lt", "le", "gt", "ge")

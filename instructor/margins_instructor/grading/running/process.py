@@ -17,10 +17,10 @@ from pathlib import Path
 
 import psutil
 
-from margins_instructor.grading.channel import Broken, Channel, Closed
 from margins_instructor.grading.outcomes import Outcome
-from margins_instructor.grading.sandbox import PACKAGE, TOOLS, WORK, site_folders
-from margins_instructor.grading.shell import OUT_OF_MEMORY
+from margins_instructor.grading.running.channel import Broken, Channel, Closed
+from margins_instructor.grading.running.sandbox import PACKAGE, TOOLS, WORK, site_folders
+from margins_instructor.grading.running.shell import OUT_OF_MEMORY
 
 MAX_PROCESSES = 32
 MAX_REPLY = 8 * 2**20
@@ -31,7 +31,7 @@ START = (
     "import site, sys; [site.addsitedir(path) for path in sys.argv[3:]];"
     "sys.path[:0] = sys.argv[1:3]; import margin_lib, margins_instructor;"
     "del sys.path[:2], sys.argv[1:];"
-    "from margins_instructor.grading.{} import main; main()"
+    "from margins_instructor.grading.running.{} import main; main()"
 )
 
 
