@@ -112,7 +112,7 @@ def find_the_flaw(q: Question) -> None:
 
     @q.claim
     def ridge() -> Claim:
-        penalty, new = q.pick(1, 3, 5, 10, 15), q.point(4)
+        penalty, new = q.pick(2, 3, 5, 10, 15), q.point(4)
         q.require(x @ new)
         return Claim(
             f"Ridge regression minimises (w·x − y)² + {penalty}‖w‖². At {new}, it predicts ___.",
@@ -157,7 +157,7 @@ def choose_the_true_statement(q: Question) -> None:
 
     @q.claim
     def ridge() -> Claim:
-        s, penalty, y = q.whole(2, 4), q.whole(1, 9), q.nonzero(20)
+        s, penalty, y = q.whole(2, 4), q.whole(2, 9), q.nonzero(20)
         return Claim(
             f"X has the single entry {s}, and y = {y}. Then ‖Xw − y‖² + {penalty}‖w‖² is smallest "
             "at w = ___.",

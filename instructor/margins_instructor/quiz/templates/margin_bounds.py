@@ -27,7 +27,7 @@ def compute(q: Question) -> None:
         f"√n = {root}, so the terms are {listed([loss, complexity, confidence])}.",
     )
     q.ask(
-        f"Which n divides the sum of the last two terms by {k}?",
+        f"Which n would make the sum of the last two terms {k} times smaller?",
         (k * root) ** 2,
         f"Both are proportional to 1/√n, so multiply n by {k}².",
     )
