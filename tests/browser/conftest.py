@@ -1,5 +1,6 @@
 import os
 import shutil
+from functools import partial
 
 import pytest
 
@@ -26,6 +27,19 @@ def course(tmp_path_factory):
 
 
 @pytest.fixture(scope="package")
-def open_notebook(browser, course):
+def address(course):
     with jupyterlab.server(course) as address:
-        yield lambda path, **options: jupyterlab.notebook(browser, address(path), **options)
+        yield address
+
+
+@pytest.fixture(scope="package")
+def open_notebook(browser, address):
+    """Opens a notebook, with a new kernel, in a shared window. JupyterLab takes seconds to load."""
+    with jupyterlab.window(browser) as page:
+        yield partial(jupyterlab.tab, page, address)
+
+
+@pytest.fixture(scope="package")
+def open_window(browser, address):
+    """For a test that needs its own kind of window, or one in which nothing has run."""
+    return lambda path, **options: jupyterlab.notebook(browser, address(path), **options)

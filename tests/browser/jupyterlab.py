@@ -47,6 +47,12 @@ NOTEBOOK = "window.jupyterapp.shell.currentWidget"
 KERNEL = f"{NOTEBOOK}.sessionContext.session?.kernel"
 IS_OPEN = "window.jupyterapp?.shell.currentWidget?.context?.isReady"
 IS_IDLE = f"{KERNEL}?.connectionStatus === 'connected' && {KERNEL}.status === 'idle'"
+OPEN = "async (path) => { await window.jupyterapp.commands.execute('docmanager:open', {path}); }"
+CLOSE = f"""async () => {{
+    const notebook = {NOTEBOOK};
+    await notebook.sessionContext.shutdown();
+    notebook.dispose();
+}}"""
 
 expect.set_options(timeout=30_000)
 
@@ -100,26 +106,60 @@ def server(root, home=None):
 
 
 @contextmanager
-def notebook(browser, address, **options):
-    """A page with the notebook open and not yet run. It must raise no error and stay offline."""
-    context = browser.new_context(**{"viewport": {"width": 1280, "height": 1000}} | options)
-    page, problems = context.new_page(), []
-    page.set_default_timeout(PATIENCE * 1000)
-    page.on("pageerror", lambda error: problems.append(error))
-    page.on(
-        "request",
-        lambda r: (
-            r.url.startswith(("http://127.0.0.1", "blob:", "data:")) or problems.append(r.url)
-        ),
-    )
+def window(browser, **options):
+    with browser.new_context(**{"viewport": {"width": 1280, "height": 1000}} | options) as context:
+        context.set_default_timeout(PATIENCE * 1000)
+        yield context.new_page()
+
+
+@contextmanager
+def watched(page):
+    """The page must raise no error and stay offline."""
+    problems = []
+
+    def on_error(error):
+        problems.append(error)
+
+    def on_request(request):
+        if not request.url.startswith(("http://127.0.0.1", "blob:", "data:")):
+            problems.append(request.url)
+
+    page.on("pageerror", on_error)
+    page.on("request", on_request)
     try:
-        page.goto(address)
-        wait_until_open(page)
-        yield page
-        assert not problems
-        page.evaluate(f"{NOTEBOOK}.sessionContext.shutdown()")
+        yield
     finally:
-        context.close()
+        page.remove_listener("pageerror", on_error)
+        page.remove_listener("request", on_request)
+    assert not problems, problems
+
+
+@contextmanager
+def notebook(browser, address, **options):
+    """A window of its own, with the notebook open and not yet run."""
+    with window(browser, **options) as page:
+        with watched(page):
+            page.goto(address)
+            wait_until_open(page)
+            yield page
+        page.evaluate(f"{NOTEBOOK}.sessionContext.shutdown()")
+
+
+@contextmanager
+def tab(page, address, path):
+    """The notebook, not yet run, as the only tab of a window that may have JupyterLab loaded."""
+    try:
+        with watched(page):
+            if page.url == "about:blank":
+                page.goto(address(path))
+            else:
+                page.evaluate(OPEN, path)
+            wait_until_open(page)
+            yield page
+        page.evaluate(CLOSE)
+    except BaseException:
+        page.goto("about:blank")  # so that the next test loads JupyterLab anew
+        raise
 
 
 def wait_until_open(page):

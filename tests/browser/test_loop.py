@@ -101,7 +101,7 @@ def test_save_restart_the_server_and_reopen(browser, tmp_path):
             jl.wait_until_open(page)
 
 
-def test_a_saved_lab_in_an_untrusted_notebook_shows_no_error(open_notebook, course):
+def test_a_saved_lab_in_an_untrusted_notebook_shows_no_error(open_notebook, open_window, course):
     path = course / "untrusted.ipynb"
     jl.write_notebook(path, PLAYGROUND)
     with open_notebook(path.name) as page:
@@ -109,14 +109,14 @@ def test_a_saved_lab_in_an_untrusted_notebook_shows_no_error(open_notebook, cour
         save(page, path)
     assert "widget-view+json" in path.read_text()
     path.write_text(path.read_text().replace("import playground", "import  playground"))
-    with open_notebook(path.name) as page:
+    with open_window(path.name) as page:
         expect_the_still_and_no_error(page)
         expect(page.locator(WIDGET)).to_have_count(0)
         expect(page.locator(".jp-OutputArea")).not_to_contain_text("display: none")
 
 
-def test_the_first_instruction_leaves_a_live_lab_in_view(open_notebook):
-    with open_notebook("00_start_here.ipynb", viewport={"width": 1280, "height": 720}) as page:
+def test_the_first_instruction_leaves_a_live_lab_in_view(open_window):
+    with open_window("00_start_here.ipynb", viewport={"width": 1280, "height": 720}) as page:
         jl.run_cell(page, 1)
         expect(page.locator(".margin-plane")).to_have_attribute("data-state", "live")
         expect(page.locator(".margin-panel")).to_be_in_viewport(ratio=0.99)
@@ -136,9 +136,9 @@ def test_an_exercise_run_too_early_says_what_to_run(open_notebook, course):
         expect(hints).to_have_count(2)
 
 
-def test_stored_pictures_suit_a_dark_and_narrow_window(open_notebook):
+def test_stored_pictures_suit_a_dark_and_narrow_window(open_window):
     window = {"viewport": {"width": 768, "height": 1000}, "color_scheme": "dark"}
-    with open_notebook("01_margins.ipynb", **window) as page:
+    with open_window("01_margins.ipynb", **window) as page:
         expect(page.locator(".jp-FileBrowser")).to_be_visible()
         expect(page.locator(".margin-slice").first).to_be_visible()
         for image in page.locator(".jp-RenderedImage img:visible").all():

@@ -64,7 +64,9 @@ def test_from_an_upload_to_its_report(open_notebook, course):
         expect(page.locator(".jp-OutputArea mjx-container")).to_have_count(0)
 
 
-def test_a_table_with_an_id_a_category_and_gaps_ends_in_a_saved_report(open_notebook, course):
+def test_a_table_with_an_id_a_category_and_gaps_ends_in_a_saved_report(
+    open_notebook, browser, course
+):
     with open_notebook(LESSON) as page:
         run_all(page)
         form, reports = page.locator(".margin-form"), page.locator(".margin-report:visible")
@@ -82,7 +84,7 @@ def test_a_table_with_an_id_a_category_and_gaps_ends_in_a_saved_report(open_note
         run_all(page)
         expect(reports).to_contain_text("wine.csv")
 
-        page = page.context.new_page()
+    with browser.new_page() as page:
         page.goto((course / "ship-report-1.html").as_uri())
         expect(page.locator("body")).to_contain_text("216 rows and 8 features")
         expect(page.get_by_role("cell", name="Sex = male")).to_be_visible()

@@ -16,9 +16,9 @@ lab
 
 
 @pytest.fixture(scope="module")
-def running(open_notebook, course):
+def running(open_window, course):
     jl.write_notebook(course / "widget.ipynb", PLAYGROUND)
-    with open_notebook("widget.ipynb", has_touch=True) as page:
+    with open_window("widget.ipynb", has_touch=True) as page:
         jl.run_all(page)
         yield page
 
