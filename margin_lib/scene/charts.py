@@ -35,16 +35,16 @@ def show(caption: str) -> None:
     plt.close()
 
 
-@plt.rc_context(STYLE)
 def show_digits(images: ArrayLike, titles: Sequence[str], caption: str) -> None:
     """A row of 8 x 8 images, from blank at 0 to full ink at 16."""
     size = min(1.7, WIDEST / len(titles))
-    _, row = plt.subplots(1, len(titles), figsize=(size * len(titles), size + 0.35), squeeze=False)
+    figure = plt.figure(figsize=(size * len(titles), size + 0.35), layout="constrained")
+    row = figure.subplots(1, len(titles), squeeze=False)
     for axes, image, title in zip(row[0], np.reshape(images, (-1, 8, 8)), titles, strict=True):
         axes.imshow(image, cmap="gray_r", vmin=0, vmax=16)
         axes.set(xticks=[], yticks=[])
         axes.spines[:].set(visible=True, color=COLORS["grid"])
-        axes.set_title(title, loc="center", fontweight="normal")
+        axes.set_title(title, loc="center", fontweight="normal", fontsize=STYLE["axes.titlesize"])
     show(caption)
 
 
