@@ -21,7 +21,7 @@ def some(items: Sequence[object], most: int = 8) -> str:
     return ", ".join(map(str, items[:most])) + rest
 
 
-def count(number: int, noun: str) -> str:
+def count(number: float, noun: str) -> str:
     return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 

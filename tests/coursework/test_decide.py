@@ -117,13 +117,15 @@ def test_policy_shows_in_the_row_and_survives_regrading(office, capsys):
     assert totals(office.decide("late", "Pia Arlo", "30"))["Arlo, Pia"] == 0
 
 
-def test_lateness_comes_from_the_platforms_times(office):
+def test_lateness_comes_from_the_platforms_times(office, capsys):
     def attempt(user, time):
         return f"Quiz_{user}_attempt_2027-01-{time}_quiz.ipynb"
 
     times = [("ada", "15-17-00-00"), ("bo", "15-17-00-01"), ("cy", "17-09-00-00")]
     times += [("di", "14-09-00-00"), ("di", "20-09-00-00")]  # the same work again
     office.receive({attempt(*one): office.right() for one in times})
+    office.decide("penalty", "10")
+    assert "applies to nobody so far" in capsys.readouterr().out
     marks = office.decide("penalty", "10", "--per-day", "--due", "2027-01-15 17:00")
     assert totals(marks) == {"ada": 7, "bo": 6, "cy": 5, "di": 7}
 

@@ -127,7 +127,7 @@ def test_only_the_problems_that_were_issued_are_graded(released, tmp_path, capsy
         assert cause in capsys.readouterr().err
     assert release_quiz("--problems", "2-3") == 0
     copy = course.released.read_text()
-    assert "smallest" not in copy and "only problems 2, 3, worth 6 points" in copy
+    assert "smallest" not in copy and "in this copy: 2, 3. It is worth 6 points" in copy
     assert course.master.read_bytes() == QUIZ.read_bytes()
 
     course.submit("ada", course.notebook(narrow=RIGHT["narrow"]))

@@ -114,6 +114,7 @@ def test_a_whole_mark_is_not_added_to_a_notebook_that_comes_later(office):
 
 def test_a_changed_name_is_not_reported_as_a_lost_mark(office, capsys):
     export = {"arlopia_11_1_quiz.ipynb": office.right(), "bextom_12_2_quiz.py": "x = 1"}
+    office.receive(export, "name\nPia Arlo\nTom Bex\n")
     office.receive(export, CANVAS)
     found = totals(office.receive(export, CANVAS.replace("Arlo, Pia", "Novak, Pia")))
     assert found == {"Novak, Pia": 7, "Bex, Tom": "unreadable", "Cole, Uma": "missing"}

@@ -65,6 +65,10 @@ class Assignment:
         return self.course / "grades" / f"{self.name}.csv"
 
     @property
+    def files(self) -> Path:
+        return self.course / "files" / f"{self.name}.csv"
+
+    @property
     def returns(self) -> Path:
         return self.course / "return" / self.name
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import joblib
 
+from margin_lib.own_data.words import quote
 from margins_instructor.grading import (
     decisions,
     folder,
@@ -134,7 +135,7 @@ def _refuse_another_assignment(files: list[File], reader: Reader) -> None:
     named = list(filter(None, others))
     # A lone notebook that names no assignment may be a student's scratch work.
     if len(named) > ours or len(others) > max(ours, 1):
-        which = repr(max(named, key=named.count)[:40]) if named else "another assignment"
+        which = quote(max(named, key=named.count)) if named else "another assignment"
         raise ValueError(
             f"These are submissions of {which}, not of {reader.master.name}. Nothing was changed."
         )

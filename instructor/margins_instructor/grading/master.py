@@ -15,6 +15,7 @@ from nbgrader import preprocessors, utils
 from nbgrader.nbgraderformat import MetadataValidator
 from nbgrader.nbgraderformat.common import SchemaMismatchError
 
+from margin_lib.own_data.words import count
 from margins_instructor.grading import problems
 
 KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
@@ -22,6 +23,7 @@ REGION = re.compile(
     r"^(?P<indent>[ \t]*)#+ *BEGIN SOLUTION(?::(?P<names>[^\n]*))?.*?END SOLUTION[^\n]*",
     re.MULTILINE | re.DOTALL,
 )
+MAX_REASON = 400  # characters: nbformat quotes the whole cell that it refuses
 QUIET = logging.Logger(__name__, logging.CRITICAL)  # nbgrader logs what it then raises
 
 
@@ -44,6 +46,23 @@ class Master:
     notebook: NotebookNode
     blank: NotebookNode
     parts: list[Part]
+
+    @property
+    def automatic(self) -> list[Part]:
+        return [part for part in self.parts if not part.by_hand]
+
+    @property
+    def by_hand(self) -> list[Part]:
+        return [part for part in self.parts if part.by_hand]
+
+
+def number(points: float) -> float:
+    """So that a table shows 7 and not 7.0, and no rounding error."""
+    return int(points) if points == int(points) else round(points, 6)
+
+
+def possible(parts: list[Part]) -> float:
+    return number(sum(part.points for part in parts))
 
 
 def grade_id(cell: NotebookNode) -> str:
@@ -83,7 +102,7 @@ def read_master(path: Path, name: str, chosen: list[int] | None = None) -> Maste
         nbformat.ValidationError,
         SchemaMismatchError,
     ) as error:
-        raise ValueError(f"{path} is not a valid master: {str(error)[:400]}") from error
+        raise ValueError(f"{path} is not a valid master: {str(error)[:MAX_REASON]}") from error
 
 
 def _parts(notebook: NotebookNode) -> list[Part]:
@@ -118,10 +137,10 @@ def _hint(cell: NotebookNode) -> str:
 
 def _blank(notebook: NotebookNode) -> NotebookNode:
     blank = copy.deepcopy(notebook)
-    for number, cell in enumerate(blank.cells, 1):
+    for place, cell in enumerate(blank.cells, 1):
         for marker in ("SOLUTION", "HIDDEN TESTS", "MARK SCHEME"):
             if cell.source.count(f"BEGIN {marker}") != cell.source.count(f"END {marker}"):
-                raise ValueError(f"in cell {number}, BEGIN {marker} and END {marker} do not pair.")
+                raise ValueError(f"in cell {place}, BEGIN {marker} and END {marker} do not pair.")
         if cell.cell_type == "code":
             cell.source = REGION.sub(_with_placeholder, cell.source)
     for step in (
@@ -131,17 +150,16 @@ def _blank(notebook: NotebookNode) -> NotebookNode:
         preprocessors.ClearMarkScheme(log=QUIET),
     ):
         step.preprocess(blank, {})
-    for number, cell in enumerate(blank.cells, 1):
+    for place, cell in enumerate(blank.cells, 1):
         if re.search(r"^\s*@hidden\b", cell.source, re.MULTILINE):
-            raise ValueError(f"cell {number} has @hidden outside BEGIN and END HIDDEN TESTS.")
+            raise ValueError(f"cell {place} has @hidden outside BEGIN and END HIDDEN TESTS.")
         if re.search(
             r"^\W*(begin|end) +(solution|hidden test|mark scheme)", cell.source, re.I | re.M
         ):
-            raise ValueError(f"cell {number} has a misspelt BEGIN or END marker.")
+            raise ValueError(f"cell {place} has a misspelt BEGIN or END marker.")
         if is_check(cell):
-            points = cell.metadata.nbgrader.points
-            unit = "point" if points == 1 else "points"
-            worth = f"# A hidden check here is worth {points:g} {unit}."
+            points = count(number(cell.metadata.nbgrader.points), "point")
+            worth = f"# A hidden check here is worth {points}."
             cell.source = f"{cell.source.strip()}\n\n\n{worth}".strip()
         if "attachments" in cell:  # a model answer's figures go with it
             shown = {name: file for name, file in cell.attachments.items() if name in cell.source}

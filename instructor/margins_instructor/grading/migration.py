@@ -5,7 +5,6 @@ the marker, from which the student's own cells can be recovered. Their modules c
 recovered notebook is never run again: its result stands until the original is handed in once more.
 """
 
-import csv
 import json
 import re
 from dataclasses import asdict
@@ -18,6 +17,7 @@ from margins_instructor.grading.intake.attribution import Holder
 from margins_instructor.grading.intake.store import File, FileKind, Use
 from margins_instructor.grading.ledger import Ledger
 from margins_instructor.grading.outcomes import Outcome
+from margins_instructor.grading.reporting import spreadsheet
 from margins_instructor.grading.results import Result, migrated_path
 from margins_instructor.grading.sheets import Sheet
 from margins_instructor.platforms import canvas
@@ -63,8 +63,7 @@ def migrate(assignment: Assignment, reader: Reader, ledger: Ledger) -> None:
         # A later file that could not be read emptied the record, and left the scores.
         outcomes = {
             part.id: Outcome(record["outcomes"].get(part.id) or _outcome(scores[key, part.id]))
-            for part in master.parts
-            if not part.by_hand
+            for part in master.automatic
         }
         notes = [note for note in record["notes"] + record["stops"] if note != "late"]
         result = Result(outcomes, notes=notes, outputs=_outputs(cells))
@@ -94,11 +93,9 @@ def _sender(name: str, id: str) -> Sender:
 
 def _uploads(assignment: Assignment) -> dict[Sender, int]:
     """Canvas's numbers for the notebooks that were graded in the last run."""
-    path = assignment.course / "files" / f"{assignment.name}.csv"
-    if not path.exists():
-        return {}
-    with path.open(encoding="utf-8-sig", errors="replace", newline="") as listing:
-        graded = [row["file"] for row in csv.DictReader(listing) if row.get("use") == "graded"]
+    graded = [
+        row["file"] for row in spreadsheet.read(assignment.files) if row.get("use") == "graded"
+    ]
     origins = [canvas.origin(part) for path in graded for part in path.split("/")]
     return {origin.senders[0]: origin.upload for origin in origins if origin}
 

@@ -5,9 +5,11 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
+from margin_lib.own_data.words import count
 from margins_instructor.grading.decisions import Action, Decision, last
 from margins_instructor.grading.intake.attribution import Holder
 from margins_instructor.grading.intake.store import File, FileKind
+from margins_instructor.grading.master import number
 from margins_instructor.platforms.base import Platform
 
 Days = float | None  # late, each day begun counting whole. None is late by an unknown time.
@@ -22,8 +24,8 @@ class Effect:
     notes: list[str] = field(default_factory=list)
 
 
-def days(count: float) -> str:
-    return "1 day" if count == 1 else f"{count:g} days"
+def days(amount: float) -> str:
+    return count(number(amount), "day")
 
 
 def lateness(holder: Holder, sent: list[File], penalty: Decision | None) -> set[Days]:

@@ -40,8 +40,9 @@ def select(cells: list[NotebookNode], wanted: list[int]) -> list[NotebookNode]:
         points = sum(
             cell.metadata.nbgrader.points for cell in kept if is_grade(cell) or is_task(cell)
         )
-        noun = "problem" if len(wanted) == 1 else "problems"
-        notice = f"**This copy has only {noun} {listed(wanted)}, worth {points:g} points in all.**"
+        notice = (
+            f"**Problems in this copy: {listed(wanted)}. It is worth {points:g} points in all.**"
+        )
         kept.insert(0 if numbers[0] else 1, v4.new_markdown_cell(notice, id="chosen-problems"))
     return kept
 

@@ -8,7 +8,7 @@ from margins_instructor import PROBLEM_SETS, colab
 from margins_instructor.arguments import ranges
 from margins_instructor.grading import folder, gradebook, problems
 from margins_instructor.grading.folder import Assignment
-from margins_instructor.grading.master import Master, grade_id, read_master
+from margins_instructor.grading.master import Master, grade_id, possible, read_master
 from margins_instructor.grading.outcomes import Outcome
 from margins_instructor.grading.rebuild import Kind, rebuild
 from margins_instructor.grading.running.process import Limits
@@ -33,7 +33,8 @@ def release(
         raise ValueError(
             f"{name} has been released with problems {problems.listed(before)}, and is graded on "
             f"those. Give the others a name of their own: `margins release {name}b --from {name} "
-            f"--problems {only}`. If nobody has it yet, delete {issued} and choose again."
+            f"--problems {only} --course DIR`. If nobody has it yet, delete {issued} and choose "
+            "again."
         )
     files = {} if assignment.master.exists() else _new_master(assignment, origin or name)
     folder.create(assignment.course)
@@ -57,8 +58,7 @@ def release(
         folder.write(assignment.release.parent / path, content)
     blank = colab.with_cell(master.blank, site) if site else master.blank
     folder.write(assignment.release, nbformat.writes(blank).encode() + b"\n")
-    by_hand = sum(part.points for part in master.parts if part.by_hand)
-    automatic = sum(part.points for part in master.parts if not part.by_hand)
+    automatic, by_hand = possible(master.automatic), possible(master.by_hand)
     print(f"{name} has {automatic:g} automatic points and {by_hand:g} to mark by hand.")
     if numbers := chosen or before:
         print(f"Problems issued:       {problems.listed(numbers)}")

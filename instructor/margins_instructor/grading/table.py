@@ -13,13 +13,12 @@ from margins_instructor.grading.decisions import Action, Decision, last
 from margins_instructor.grading.intake.attribution import Holder
 from margins_instructor.grading.intake.store import IGNORED, File, Use
 from margins_instructor.grading.ledger import Ledger
-from margins_instructor.grading.master import Master, Part, grade_id
+from margins_instructor.grading.master import Master, Part, grade_id, number, possible
 from margins_instructor.grading.outcomes import Outcome
 from margins_instructor.grading.sheets import Mark, Sheet
 
 COLUMNS = "student,status,auto_points,auto_possible,manual_points,manual_possible,total,note,id"
 MAX_FILES_NOTED = 5
-MAX_NAME = 100  # characters
 NUMBERED = re.compile(r"^#+ +((?:Problem +)?\d+[.:) ].*)", re.MULTILINE)
 
 
@@ -44,7 +43,7 @@ class Row:
     policy_notes: list[str] = field(default_factory=list)  # for the student as well
     file_notes: list[str] = field(default_factory=list)  # for the student as well
     private_notes: list[str] = field(default_factory=list)
-    awaits_days: bool = False  # the instructor has to say how late the work was
+    penalty: float | None = 0  # None until the instructor says how late the work was
 
     @property
     def label(self) -> str:
@@ -66,14 +65,6 @@ class Row:
         return number(sum(points or 0 for points in found))
 
 
-def number(points: float) -> float:
-    return int(points) if points == int(points) else round(points, 6)
-
-
-def possible(parts: list[Part]) -> float:
-    return number(sum(part.points for part in parts))
-
-
 def problems(master: Master) -> dict[str, list[Part]]:
     """The parts under each numbered heading, or failing that under any heading, by its title."""
     by_id, numbered = {part.id: part for part in master.parts}, ""
@@ -91,9 +82,7 @@ def problems(master: Master) -> dict[str, list[Part]]:
 
 def cells(master: Master, rows: list[Row]) -> list[list]:
     """The header and the rows of grades/NAME.csv."""
-    automatic = [part for part in master.parts if not part.by_hand]
-    by_hand = [part for part in master.parts if part.by_hand]
-    columns = problems(master)
+    automatic, by_hand, columns = master.automatic, master.by_hand, problems(master)
     return [[*COLUMNS.split(","), *columns]] + [
         [row.label, row.status.value, row.points(automatic), possible(automatic)]
         + [row.points(by_hand), possible(by_hand), row.total, row.note, row.id]
@@ -145,8 +134,9 @@ def _add_marks(row: Row, sheet: Sheet, ledger: Ledger, penalty: Decision | None)
     sent = [copy.file for copy in choice.same_work]
     late = policy.late_penalty(row.holder, sent, penalty, possible(parts))
     row.policy_notes += late.notes
+    row.penalty = late.points
     if late.points is None:
-        row.status, row.total, row.awaits_days = Status.HELD, None, True
+        row.status, row.total = Status.HELD, None
     elif row.total is not None:
         row.total = max(0, row.total + late.points)
 
@@ -173,7 +163,7 @@ def _file_notes(uses: dict[File, Use]) -> list[str]:
     quiet = (*IGNORED, Use.GRADED, Use.OPENED)
     graded = {file.content for file, use in uses.items() if use is Use.GRADED}
     noted = {
-        f"{file.name[-MAX_NAME:]} ({use.value})"
+        f"{file.short_name} ({use.value})"
         for file, use in uses.items()
         if use not in quiet and file.content not in graded and not file.migrated
     }

@@ -12,6 +12,7 @@ from margins_instructor.grading.master import grade_id
 from margins_instructor.grading.rebuild import Kind, Step
 
 ATTACHED = re.compile(r"!\[[^\]\n]{0,200}\]\(attachment:(?P<name>\w+|[^\n]{1,200}?\.\w+)\)")
+PICTURE_SIZE = 500  # characters: a picture is worth a short proof
 RUBRIC = re.compile(r"^[#*_ ]*Rubric\b[.:]?[*_]*[.:]?", re.MULTILINE | re.IGNORECASE)
 
 
@@ -59,8 +60,10 @@ def written_steps(steps: list[Step]) -> dict[str, list[int]]:
 
 
 def size(passages: list[Passage]) -> int:
-    """In characters, with a picture worth a short proof."""
-    return sum(len("".join(one.text.split())) + 500 * len(one.pictures) for one in passages)
+    """In characters."""
+    return sum(
+        len("".join(one.text.split())) + PICTURE_SIZE * len(one.pictures) for one in passages
+    )
 
 
 def digest(passages: list[Passage]) -> str:

@@ -108,7 +108,8 @@ def find_column(table: Table, assignment: str, chosen: str, alone: bool = False)
         titles = ", ".join(repr(match[0]) for match in columns.values()) or "none"
         raise CannotImport(
             f"No single column of the gradebook is {chosen or assignment}'s. Its assignments are: "
-            f"{titles}. Choose one with `margins decide {assignment} column TITLE --course DIR`."
+            f"{titles}. Choose one with `margins decide {assignment} column TITLE --course DIR`, "
+            "or give a newer export as --roster."
         )
     return found[0]
 

@@ -48,14 +48,7 @@ def attribute(
     free = [file for file in files if file not in moves]
     listed = Directory(roster, assignment)
     senders = _senders(free, listed)
-    evident = {sender for file, sender in senders.items() if _shows_a_student(file, sender)}
-    added = {one for d in decisions if d.action is Action.ASSIGN for one in d.students}
-    verdicts = _identify(evident, listed)
-    verdicts |= {one: listed.recall(one) for one in added - evident}
-    verdicts |= _strangers({s for s, verdict in verdicts.items() if not verdict.people}, assignment)
-    for sender in evident - added:
-        if sender.platform is Platform.PLAIN and _is_only_a_name(verdicts[sender], roster):
-            verdicts[sender] = listed.resembling(sender.name) or verdicts[sender]
+    verdicts = _verdicts(senders, decisions, listed)
     known = {p for verdict in verdicts.values() if not verdict.doubt for p in verdict.people}
     everyone = Directory([*roster, *sorted(known - set(roster), key=as_sender)], assignment)
 
@@ -93,12 +86,7 @@ def attribute(
         else:
             result.unused.append((file, file.skipped if file.skipped in IGNORED else Use.NOBODYS))
 
-    for decision in decisions:
-        verdict = _decided(decision, everyone)
-        if verdict.doubt:
-            result.warnings.append(f"Not applied, as {verdict.doubt}: {decision.summary}.")
-        for person in () if verdict.doubt else verdict.people:
-            holders[person].decisions.append(decision)
+    _apply(decisions, everyone, holders, result.warnings)
     for holder in [*holders.values(), *held.values()]:
         holder.notes = sorted(set(holder.notes))
         if any(decision.action is Action.REMOVE for decision in holder.decisions):
@@ -108,6 +96,37 @@ def attribute(
     _tell_namesakes_apart(result.holders)
     result.holders.sort(key=lambda holder: (holder.label.casefold(), holder.label))
     return result
+
+
+def _verdicts(
+    senders: dict[File, Sender], decisions: list[Decision], listed: Directory
+) -> dict[Sender, Verdict]:
+    """Who each student that a file or a decision names is, on the roster or off it."""
+    evident = {sender for file, sender in senders.items() if _shows_a_student(file, sender)}
+    added = {one for d in decisions if d.action is Action.ASSIGN for one in d.students}
+    verdicts = _identify(evident, listed) | {one: listed.recall(one) for one in added - evident}
+    unlisted = {sender for sender, verdict in verdicts.items() if not verdict.people}
+    for sender, verdict in _strangers(unlisted, listed.assignment).items():
+        by_hand = sender.platform is Platform.PLAIN and sender not in added
+        has_account = any(person.id for person in verdict.people)
+        near = listed.resembling(sender.name) if by_hand and not has_account else None
+        verdicts[sender] = near or verdict
+    return verdicts
+
+
+def _apply(
+    decisions: list[Decision],
+    everyone: Directory,
+    holders: dict[Person, Holder],
+    warnings: list[str],
+) -> None:
+    for decision in decisions:
+        verdict = _decided(decision, everyone)
+        if verdict.doubt:
+            warnings.append(f"Not applied, as {verdict.doubt}: {decision.summary}.")
+        else:
+            for person in verdict.people:
+                holders[person].decisions.append(decision)
 
 
 def _moves(files: list[File], decisions: list[Decision]) -> dict[File, Decision]:
@@ -227,11 +246,6 @@ def _strangers(senders: set[Sender], assignment: str) -> dict[Sender, Verdict]:
             person = others.setdefault(letters or sender.name, Person(sender.name, sender.name))
             verdicts[sender] = Verdict((person,))
     return verdicts
-
-
-def _is_only_a_name(verdict: Verdict, roster: list[Person]) -> bool:
-    """Whether it points to someone who is on no roster, and has no account either."""
-    return not any(person.id or person in roster for person in verdict.people)
 
 
 def _checked(

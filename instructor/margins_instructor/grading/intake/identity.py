@@ -6,10 +6,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from margins_instructor.grading.intake import names
+from margins_instructor.grading.intake.names import Near
 from margins_instructor.grading.intake.roster import Person
 from margins_instructor.platforms import moodle, plain
 from margins_instructor.platforms.base import Platform, Sender
 
+MAX_LISTED = 4  # people in one message
 MIN_ID_IN_NAME = 5  # characters; a shorter number in a file's name may be a year or a version
 
 
@@ -59,9 +61,11 @@ class Directory:
         """A name typed by hand may be misspelt, shortened or a nickname. That is only a doubt."""
         name = plain.without_title(name, self.assignment)
         nearness = {person: names.nearness(name, person.name) for person in self.people}
-        most = max(nearness.values(), default=0)
+        most = max(nearness.values(), default=Near.NOT)
         near = [person for person in self.people if nearness[person] == most]
-        if most == 0 or (most == 1 and len(near) > 1):  # a common surname says nothing
+        if most is Near.NOT or (
+            most is Near.SURNAME and len(near) > 1
+        ):  # a common one says nothing
             return None
         return Verdict(
             tuple(near), f"the name is not on the roster, but is near {_list(near, 'or')}"
@@ -169,4 +173,4 @@ class Directory:
 
 
 def _list(people: list[Person], word: str = "and") -> str:
-    return f" {word} ".join(sorted(map(describe, people))[:4])
+    return f" {word} ".join(sorted(map(describe, people))[:MAX_LISTED])

@@ -3,6 +3,7 @@
 import functools
 import re
 import unicodedata
+from enum import IntEnum
 
 from rapidfuzz.distance import OSA
 
@@ -37,24 +38,32 @@ def same(one: str, other: str) -> bool:
     return not spellings(one).isdisjoint(spellings(other))
 
 
-def nearness(written: str, name: str) -> int:
-    """From 0, for nothing like a person's `name`, to 3. Numbered names, like s1, are never near.
+class Near(IntEnum):
+    NOT = 0
+    SURNAME = 1
+    SHORTENED = 2
+    WHOLE = 3  # perhaps misspelt, or with more words
 
-    >>> [nearness(one, "King, Ada") for one in ("Ada Kign", "A. King", "Bea King", "Ada Byron")]
-    [3, 2, 1, 0]
+
+def nearness(written: str, name: str) -> Near:
+    """How like a person's `name` it is. Numbered names, such as s1 and s2, are never near.
+
+    >>> [nearness(one, "King, Ada").name for one in ("Ada Kign", "A. King", "Bo King", "Ada Ray")]
+    ['WHOLE', 'SHORTENED', 'SURNAME', 'NOT']
     """
     given, own = [word for word in words(written) if word.isalpha()], words(name)
     if not (given and own and all(map(str.isalpha, own))):
-        return 0
-    if any(
-        OSA.normalized_similarity("".join(given), one) >= MISSPELT for one in spellings(name)
-    ) or (len(own) > 1 and set(own) <= set(given)):
-        return 3
+        return Near.NOT
+    agreeing = max(OSA.normalized_similarity("".join(given), one) for one in spellings(name))
+    if agreeing >= MISSPELT or (len(own) > 1 and set(own) <= set(given)):
+        return Near.WHOLE
     if set(given) <= set(own) and max(map(len, given)) >= SHORTEST_NAME:
-        return 2
-    if len(own) > 1 and own[-1] in given:
-        return 2 if any(word[0] == own[0][0] for word in given if word != own[-1]) else 1
-    return 0
+        return Near.SHORTENED
+    *forenames, surname = own
+    if not forenames or surname not in given:
+        return Near.NOT
+    same_initial = any(word[0] == forenames[0][0] for word in given if word != surname)
+    return Near.SHORTENED if same_initial else Near.SURNAME
 
 
 def shared_words(written: str, name: str, run_together: bool) -> int:

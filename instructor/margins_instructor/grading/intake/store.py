@@ -9,6 +9,8 @@ from pathlib import Path
 from margins_instructor.grading import folder
 from margins_instructor.platforms.base import Platform, Sender
 
+MAX_NAME = 100  # characters of a file's name in a note
+
 
 class Use(Enum):
     """What became of a file. The names are stored, and the values are only shown."""
@@ -65,6 +67,10 @@ class File:
         """The same for this sender's file in any export, and for all who sent it together."""
         sender = self.sender.key if self.sender.name or self.sender.id else self.container
         return folder.digest(sender, self.name, self.content)[:12]
+
+    @property
+    def short_name(self) -> str:
+        return self.name[-MAX_NAME:]
 
     @property
     def hand_in(self) -> tuple[str, Sender, int]:

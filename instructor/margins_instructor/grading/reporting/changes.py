@@ -1,21 +1,12 @@
 """Say which marks this run has lowered or taken away."""
 
 import contextlib
-import csv
-from pathlib import Path
 
 from margins_instructor.grading.intake import names
 from margins_instructor.grading.reporting.spreadsheet import inert
 from margins_instructor.grading.table import Row
 
 MARKS = {"auto_points": "automatic points", "manual_points": "points by hand", "total": "total"}
-
-
-def read_table(path: Path) -> list[dict[str, str]]:
-    if not path.exists():
-        return []
-    with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
-        return list(csv.DictReader(file))
 
 
 def losses(before: list[dict[str, str]], table: list[list], rows: list[Row]) -> list[str]:
@@ -52,4 +43,5 @@ def _renamed(label: str, id: str, rows: list[Row]) -> Row | None:
             spelt = {sender.name, sender.id, f"{sender.name} ({sender.id})"}
             if label.removeprefix("held: ") in spelt and (not id or id in (sender.id, row.id)):
                 return row
-    return None
+    namesakes = [row for row in rows if names.same(label, row.label)]
+    return namesakes[0] if len(namesakes) == 1 else None  # as "Ada King" becomes "King, Ada"

@@ -10,7 +10,7 @@ from markupsafe import Markup, escape
 from rapidfuzz.distance import LCSseq
 
 from margins_instructor.grading import table
-from margins_instructor.grading.master import Master, Part
+from margins_instructor.grading.master import Master, Part, possible
 from margins_instructor.grading.outcomes import Outcome
 from margins_instructor.grading.reporting import rendering, reteach
 from margins_instructor.grading.reporting.copying import Match
@@ -45,7 +45,7 @@ class Tally:
 
     @property
     def possible(self) -> float:
-        return table.possible(self.parts)
+        return possible(self.parts)
 
 
 def render(master: Master, rows: list[Row], matches: list[Match]) -> bytes:
@@ -77,7 +77,7 @@ def _tally(parts: list[Part], rows: list[Row]) -> Tally:
     return Tally(
         parts,
         len(points),
-        sum(found >= table.possible(parts) for found in points),
+        sum(found >= possible(parts) for found in points),
         statistics.fmean(points) if points else 0,
         Counter(filter(None, failed)),
     )
@@ -87,15 +87,13 @@ def _distribution(master: Master, rows: list[Row]) -> dict | None:
     """Of the totals once most are in. The first to come are of students who wrote no proof."""
     rows = [row for row in rows if row.holder.person]
     values, parts = [row.total for row in rows if row.total is not None], master.parts
-    automatic = [part for part in parts if not part.by_hand]
-    of_totals = len(values) >= MOSTLY_MARKED * len(rows) or not automatic
+    of_totals = len(values) >= MOSTLY_MARKED * len(rows) or not master.automatic
     if not of_totals:
-        parts = automatic
+        parts = master.automatic
         values = [points for row in rows if (points := row.points(parts)) is not None]
     if not values:
         return None
-    possible = table.possible(parts)
-    top = max(possible, *values)
+    top = max(possible(parts), *values)
     width = max(1, math.ceil(top / MAX_BARS))
     width = next((step for step in (1, 2, 5) if step >= width), 5 * math.ceil(width / 5))
     counts = Counter(int(value // width) for value in values)
@@ -106,7 +104,7 @@ def _distribution(master: Master, rows: list[Row]) -> dict | None:
     return {
         "what": "Totals" if of_totals else "Automatic points",
         "count": len(values),
-        "possible": possible,
+        "possible": possible(parts),
         "mean": statistics.fmean(values),
         "median": statistics.median(values),
         "bars": bars,

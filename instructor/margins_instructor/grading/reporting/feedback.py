@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from margins_instructor.grading import folder, marker, table, written
 from margins_instructor.grading.folder import Assignment
-from margins_instructor.grading.master import Master
+from margins_instructor.grading.master import Master, possible
 from margins_instructor.grading.outcomes import Outcome
 from margins_instructor.grading.reporting import rendering
 from margins_instructor.grading.sheets import Mark, Sheet
@@ -120,12 +120,11 @@ def _key(row: Row) -> str:
 
 
 def _headline(master: Master, row: Row) -> str:
-    automatic = [part for part in master.parts if not part.by_hand]
     if row.status is Status.EXCUSED:
         return "You are excused from this assignment."
     if row.total is not None:
         final = "" if row.status is Status.GRADED else " This mark is not final."
-        return f"{row.total:g} out of {table.possible(master.parts):g} points.{final}"
+        return f"{row.total:g} out of {possible(master.parts):g} points.{final}"
     if row.status is Status.MISSING:
         return "No submission was received."
     if not row.sheet:
@@ -133,10 +132,10 @@ def _headline(master: Master, row: Row) -> str:
             f"None of your files could be read as a copy of {master.name}.ipynb, so there is no "
             "mark yet. Please contact your instructor."
         )
-    if (points := row.points(automatic)) is None:
+    if (points := row.points(master.automatic)) is None:
         return "Marking is not finished."
     return (
-        f"{points:g} out of {table.possible(automatic):g} points on the automatic checks. "
+        f"{points:g} out of {possible(master.automatic):g} points on the automatic checks. "
         "Marking is not finished."
     )
 

@@ -4,14 +4,15 @@ import io
 import zipfile
 from dataclasses import dataclass, field
 
-from margin_lib.own_data.words import count, some
-from margins_instructor.grading import folder, table
+from margin_lib.own_data.words import count
+from margins_instructor.grading import folder
 from margins_instructor.grading.decisions import Action, Decision, last
 from margins_instructor.grading.folder import Assignment
 from margins_instructor.grading.intake.roster import Roster, without_groups
 from margins_instructor.grading.intake.store import File, FileKind, Use
-from margins_instructor.grading.master import Master
+from margins_instructor.grading.master import Master, possible
 from margins_instructor.grading.reporting import feedback, spreadsheet
+from margins_instructor.grading.reporting.attention import listing
 from margins_instructor.grading.reporting.feedback import Feedback
 from margins_instructor.grading.table import Row, Status
 from margins_instructor.platforms import canvas, moodle
@@ -42,8 +43,8 @@ def write(
     listed = set(roster.people)
     final = [row for row in rows if (row.holder.person in listed or not listed) and _is_final(row)]
     pages = {row: pages[row] for row in final if row in pages and row.status is Status.GRADED}
-    possible = table.possible(master.parts)
-    marks = {row.id: Final(row.total, possible) for row in final}
+    out_of = possible(master.parts)
+    marks = {row.id: Final(row.total, out_of) for row in final}
 
     returned = Returned()
     try:
@@ -56,7 +57,7 @@ def write(
             _to_moodle(returned, assignment, roster.table, marks)
         else:
             files = {f"{feedback.own_key(row)}.html": page.page() for row, page in pages.items()}
-            body = [[r.label, r.id, "EX" if r.total is None else r.total, possible] for r in final]
+            body = [[r.label, r.id, "EX" if r.total is None else r.total, out_of] for r in final]
             returned.files[FEEDBACK] = _zip(files)
             returned.files[MARKS] = spreadsheet.for_people(COLUMNS, body)
             returned.steps.append(
@@ -77,11 +78,6 @@ def write(
         else:
             (assignment.returns / name).unlink(missing_ok=True)
     return returned
-
-
-def listing(labels: list[str]) -> str:
-    """In quotes, since a name may hold a comma."""
-    return some(list(map(repr, labels)))
 
 
 def _only(assignment: Assignment) -> str:

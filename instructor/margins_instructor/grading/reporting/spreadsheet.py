@@ -1,9 +1,10 @@
-"""Write a CSV file in which text stays text."""
+"""CSV files in which text stays text."""
 
 import csv
 import io
 import re
 from collections.abc import Container
+from pathlib import Path
 
 from margins_instructor.platforms.base import Table
 
@@ -24,6 +25,14 @@ def for_people(header: list[str], rows: list[list]) -> bytes:
     csv.writer(text).writerow(map(inert, header))
     csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(map(inert, row) for row in rows)
     return text.getvalue().encode("utf-8-sig", errors="replace")
+
+
+def read(path: Path) -> list[dict[str, str]]:
+    """The rows that an earlier run wrote `for_people`, if there was one."""
+    if not path.exists():
+        return []
+    with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
+        return list(csv.DictReader(file))
 
 
 def for_platform(table: Table, imported: Container[int] = ()) -> bytes:

@@ -19,6 +19,7 @@ from margins_instructor.grading.running.packing import RANDOM, Packer, refill
 from margins_instructor.grading.running.remote import COMPARISONS, OPERATIONS, Link, Remote
 from margins_instructor.grading.running.surroundings import Surroundings
 
+MAX_FAULTS = 10  # the last errors of an answer, among which is the one that ended the check
 # From any of these, attributes lead to the checker's own variables.
 INTERNALS = (types.FrameType, types.CodeType, types.TracebackType, types.ModuleType)
 
@@ -121,7 +122,7 @@ class Answers(Link):
             if issubclass(type(result), tuple) and hasattr(result, "_fields"):
                 self.used.add("getattr")  # another object with these attributes would do as well
             if reply["raised"]:
-                self.faults = [*self.faults[-9:], (result, reply.get("where"))]
+                self.faults = [*self.faults, (result, reply.get("where"))][-MAX_FAULTS:]
             sys.stdout.write(reply.get("stdout", ""))
             sys.stderr.write(reply.get("stderr", ""))
             raised = [Packer(self).unpack(packed) for packed in reply.get("warnings", [])]

@@ -20,7 +20,8 @@ import numpy as np
 
 MAX_DRAWS = 2**26  # how far an answer may advance a random generator in one call
 DRAWS_AT_ONCE = 2**13
-TELLING_DRAWS = 2 * 624  # twice the words in the largest state, so that they determine it
+STATE_WORDS, BUFFER_WORDS = 624, 4  # in the largest state of a generator, and in Philox's buffer
+TELLING_DRAWS = 2 * STATE_WORDS  # enough to determine any state
 ARRAY_KINDS = "biufcSUmM"  # numbers, text and times: no pointers
 
 
@@ -217,7 +218,8 @@ def _bits(random: Any) -> np.random.BitGenerator:
 
 def _set_state(bits: np.random.BitGenerator, state: dict) -> None:
     """numpy takes the positions in a state on trust, and would read outside its buffers."""
-    if not (0 <= state["state"].get("pos", 0) <= 624 and 0 <= state.get("buffer_pos", 0) <= 4):
+    position, in_buffer = state["state"].get("pos", 0), state.get("buffer_pos", 0)
+    if not (0 <= position <= STATE_WORDS and 0 <= in_buffer <= BUFFER_WORDS):
         raise ValueError("no state of a random generator")
     bits.state = state
 
