@@ -140,6 +140,10 @@ def _is_free(table: Table, column: int, title: str, assignment: str) -> bool:
     return all(mark is None for mark in marks) and (not all(numbers) or numbers[1] <= numbers[0])
 
 
+def points_possible(table: Table, column: int) -> str:
+    return next((row[column] for row in table.rows if _is_points_row(row)), "")
+
+
 def fill(
     table: Table, column: int, marks: dict[str, Final], remarks: list[str]
 ) -> tuple[Table, Table]:
@@ -148,9 +152,8 @@ def fill(
     Canvas imports every cell that differs from what it holds, a blank and the points possible
     too. So the first table undoes all that was entered since the export, and the second nothing.
     """
-    header = table.header
+    header, points = table.header, points_possible(table, column)
     id_column = header.index("ID")
-    points = next((row[column] for row in table.rows if _is_points_row(row)), "")
     rows, new = [list(row) for row in table.rows], []
     for row in rows:
         if _is_points_row(row):

@@ -97,9 +97,11 @@ def _to_canvas(
     whole, new = canvas.fill(gradebook, column, marks, returned.remarks)
     returned.files[MARKS] = spreadsheet.for_platform(whole, canvas.imported_columns(whole))
     returned.files[_only(assignment)] = spreadsheet.for_platform(new, canvas.imported_columns(new))
+    contents = f"{count(len(new.rows), 'mark')} for {gradebook.header[column]!r}"
+    if points := canvas.points_possible(gradebook, column):
+        contents += f", out of {points}"
     returned.steps += [
-        f"In Canvas, import {_only(assignment)} in the gradebook. It has "
-        f"{count(len(new.rows), 'mark')} for {gradebook.header[column]!r}, and nothing else.",
+        f"In Canvas, import {_only(assignment)} in the gradebook. It has {contents}, and nothing else.",
         f"Do not import {MARKS}: it is your whole export, and would undo any mark given since.",
         f"Give {FEEDBACK} to the assignment's Re-Upload Submissions.",
     ]
