@@ -101,7 +101,8 @@ def _to_canvas(
     if points := canvas.points_possible(gradebook, column):
         contents += f", out of {points}"
     returned.steps += [
-        f"In Canvas, import {_only(assignment)} in the gradebook. It has {contents}, and nothing else.",
+        f"In Canvas, import {_only(assignment)} in the gradebook. It has {contents}, "
+        "and nothing else.",
         f"Do not import {MARKS}: it is your whole export, and would undo any mark given since.",
         f"Give {FEEDBACK} to the assignment's Re-Upload Submissions.",
     ]
