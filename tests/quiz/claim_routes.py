@@ -174,7 +174,9 @@ def _(*, parts):
     a, b, c, d = parts
     yield root(lambda last: a[:4] @ np.r_[a[4:], last])
     signed = np.r_[b[5:7], -b[5:7].sum()]
-    yield signed @ np.r_[b[:4], b[7:9]].reshape(3, 2)
+    X = np.r_[b[:4], b[7:9]].reshape(3, 2)
+    assert np.linalg.matrix_rank(np.c_[X, np.ones(3)]) == 3  # so every labelling is separable
+    yield signed @ X
     yield ml.hard_margin(c.reshape(2, 2), [1, -1], intercept=True).margin ** 2
     yield norm(d[:2]) ** 2 / 2 - d[2]
 
@@ -251,9 +253,9 @@ def _(_, *best, parts, texts):
 
 @route(10, "find_the_flaw")
 def _(*y, parts, said):
-    X, products, (_, *third, _), (k,) = parts[0].reshape(2, 4), *parts[1:]
+    X, products, (_, label, *third, _), (k,) = parts[0].reshape(2, 4), *parts[1:]
     yield from (np.linalg.lstsq(X.T, np.linalg.pinv(X) @ y)[0], said[0] @ products)
-    yield said[0] @ y + norm(np.linalg.pinv([third])) ** 2
+    yield said[0] @ y + norm(np.linalg.pinv([third]) @ [label]) ** 2
     yield through_origin([[k / said[2] ** 0.5]]).margin ** 2
 
 
@@ -335,7 +337,9 @@ def _(error, _, *, parts, said):
 def _(*_, parts):
     a, b, c, (errors, n) = parts
     yield from (a[6] * a[:3] @ a[3:6], np.average(b[6] * b[3:6], weights=b[:3]))
-    yield c[:5] @ np.where(np.isin(np.arange(1, 6), c[5:]), -1, 1)
+    edge = c[:5] @ np.where(np.isin(np.arange(1, 6), c[5:]), -1, 1)
+    assert edge > 0  # a weak learner does better than guessing
+    yield edge
     yield np.exp(2 * root(lambda step: errors * np.exp(step) - (n - errors) * np.exp(-step), 0, 9))
 
 

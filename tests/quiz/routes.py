@@ -155,6 +155,7 @@ def _(panel):
     yield radius(w, abs(w @ x), 1)
     square = x + radius(w, abs(w @ x), np.inf) * corners(2, np.inf)
     (touching,) = square[np.isclose(square @ w, 0)]
+    assert norm(touching) > 0.1  # not the origin, which needs no working
     yield touching
 
 
@@ -368,7 +369,10 @@ def first_class_margin(scores):
 @route(15, "compute")
 def _(*n):
     W, x = np.reshape(n[3:9], (3, 2)), np.array(n[9:11])
-    yield from (first_class_margin(W @ x), min(signed_distance(x, 1, W[0] - w) for w in W[1:]))
+    margin = first_class_margin(W @ x)
+    distance = min(signed_distance(x, 1, W[0] - w) for w in W[1:])
+    assert not np.isclose(margin, distance)  # so confusing the two loses the mark
+    yield from (margin, distance)
 
 
 @route(15, "read_a_picture")

@@ -90,6 +90,20 @@ def winning_strategies(questions):
     return {name: share for name, share in score(questions).items() if share > CHANCE + TOLERANCE}
 
 
+@pytest.mark.parametrize(
+    ("text", "correction"),
+    [
+        ("So the bound is ___%.", "13%"),
+        ("It is ___° at t = 10.", "13°"),
+        ("Its coefficient is ½ ln(___).", "½ ln(13)"),
+        ("The constraint of (1, 2) is active at w = (-6, ___).", "(-6, 13)"),
+        ("The point (1, 2) has slack ___.", "13"),
+    ],
+)
+def test_a_correction_is_the_whole_quantity(text, correction):
+    assert Item(text, 13, "", 14).correction == correction
+
+
 def test_each_teaching_lesson_has_every_kind():
     assert set(ROUTES) == {(n, kind.value) for n in range(1, 17) if n != 12 for kind in Kind}
     assert len(CASES) == len(ROUTES)

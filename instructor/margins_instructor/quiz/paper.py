@@ -22,6 +22,7 @@ UNBROKEN_SPACES = [
     r"(?<=,) (?=[^ ]+\))",  # before a function's last argument
     r" (?=[^ ]+$)",  # before the last word, which is often the value
     r" (?=[=+≥≤] )|(?<=[=+≥≤]) ",
+    r"(?<=Σ) |(?<=‖\w) (?=− )|(?<=‖\w −) ",
     r"(?<=\bln) |(?<=\blabel) (?=[+−])|(?<=\by) (?=[wx]\b)",
 ]
 

@@ -5,6 +5,7 @@ is what keeps a reader of this source from recognising a wrong statement by the 
 """
 
 import random
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
@@ -20,6 +21,8 @@ Option = TypeVar("Option")
 LETTERS = "ABCDEFG"
 CLAIMS = 4  # statements to choose from, or steps to check
 BLANK = "___"  # where a claim's text has its value
+# The blank, with the logarithm, vector or unit that its value is part of.
+QUANTITY = re.compile(rf"(½ )?ln\({BLANK}\)|\(-?\d+, {BLANK}\)|{BLANK}[%°]?")
 TRIES_FOR_TWINS = 300  # after these, the numbers that the claims share are drawn again
 TRIES_FOR_A_QUESTION = 10_000  # only a faulty template needs so many
 
@@ -61,6 +64,12 @@ class Item:
     @property
     def sentence(self) -> str:
         return self.text.replace(BLANK, str(self.stated))
+
+    @property
+    def correction(self) -> str:
+        """The right value as a student would write it, such as 32% or ½ ln(13)."""
+        (quantity,) = QUANTITY.finditer(self.text)
+        return quantity[0].replace(BLANK, str(self.right))
 
 
 @dataclass
@@ -153,7 +162,7 @@ class Question:
         if self.kind is Kind.CHOOSE:
             return LETTERS[self.chosen]
         if self.kind is Kind.FLAW:
-            return f"Step {self.chosen + 1}: it should be {self.items[self.chosen].right}"
+            return f"Step {self.chosen + 1}: it should be {self.items[self.chosen].correction}"
         parts = zip(LETTERS.lower(), self.items, strict=False)
         return "; ".join(f"({letter}) {item.right}" for letter, item in parts)
 

@@ -27,8 +27,8 @@ def compute(q: Question) -> None:
         f"The other {n - k} points share the other half.",
     )
     q.ask(
-        f"The next weak learner is wrong on {repeated} of the same points, and on {new} of the "
-        "others. Find its weighted error.",
+        f"The next weak learner is wrong on {repeated} of the first one's errors, and on {new} of "
+        "the other points. Find its weighted error.",
         error,
         "Add the new weights of its errors.",
     )
@@ -92,8 +92,8 @@ def find_the_flaw(q: Question) -> None:
     def ratio() -> Claim:
         a, b = q.some(range(6, 61, 2), 2)
         return Claim(
-            f"An error of h had weight 1/{a}, and a correct point had 1/{b}. The first now has "
-            "___ times the weight of the second.",
+            f"Before the update, a point that h gets wrong had weight 1/{a}, and a point that it "
+            f"gets right had weight 1/{b}. The first now has ___ times the weight of the second.",
             odds * Fraction(b, a),
             f"The old ratio is multiplied by (1 − ε)/ε = {odds}.",
             Fraction(b, a) / error,
@@ -169,6 +169,7 @@ def choose_the_true_statement(q: Question) -> None:
     def edge() -> Claim:
         percents, errors = [5 * share for share in q.shares(20, 5)], sorted(q.some(range(5), 2))
         error = Fraction(sum(percents[i] for i in errors), 100)
+        q.require(error < Fraction(1, 2))  # or AdaBoost would not use this weak learner
         return Claim(
             f"Five points have the weights {listed(p / 100 for p in percents)}. A weak learner is "
             f"wrong only on points {listed(i + 1 for i in errors)}. Its edge is ___.",

@@ -54,8 +54,9 @@ def read_a_picture(q: Question) -> None:
         yticks=pictures.ticks(range(5)),
     )
     q.text = (
-        "The curve is the expected risk of minimum-norm least squares on p normal features, with "
-        "noisy targets. The number of training points is fixed, and is a multiple of ten."
+        "The curve is the expected risk of minimum-norm least squares on p features, which are "
+        "independent and normally distributed. The targets are noisy. The number of training "
+        "points is fixed, and is a multiple of ten."
     )
     q.picture = Panel(axes, [*curves, Dots([(p, risk(p)) for p in marked]), *names])
     q.ask(
@@ -91,7 +92,7 @@ def find_the_flaw(q: Question) -> None:
         return Claim(
             f"At {new}, the minimum-norm interpolator predicts ___.",
             shortest @ new,
-            f"It is y x/‖x‖² = {shortest}.",
+            f"The interpolator is y x/‖x‖² = {shortest}.",
             vector(y / x[0], y / x[1]) @ new / 2,
             "lets each feature supply half of the target",
         )
@@ -101,8 +102,8 @@ def find_the_flaw(q: Question) -> None:
         along, across, new = q.nonzero(2) * x, q.nonzero(2) * x.turned, q.point()
         q.require(across @ new)
         return Claim(
-            f"Gradient descent from {along + across} converges to an interpolator. At {new}, this "
-            "predicts ___.",
+            f"Gradient descent on the squared error starts from w = {along + across}, and "
+            f"converges to an interpolator. At {new}, this predicts ___.",
             (shortest + across) @ new,
             f"No step changes the part {across} that is orthogonal to x, so the limit is "
             f"{shortest + across}.",
@@ -117,7 +118,7 @@ def find_the_flaw(q: Question) -> None:
         return Claim(
             f"Ridge regression minimises (w·x − y)² + {penalty}‖w‖². At {new}, it predicts ___.",
             y * (x @ new) / (x.square + penalty),
-            "Its solution is y x/(‖x‖² + λ), and ‖x‖² = 5.",
+            f"Its solution is y x/(‖x‖² + {penalty}), and ‖x‖² = 5.",
             y * (x @ new) / (x.square + 2 * penalty),
             "differentiates the penalty with a factor 2 and the error without it",
         )
@@ -162,7 +163,7 @@ def choose_the_true_statement(q: Question) -> None:
             f"X has the single entry {s}, and y = {y}. Then ‖Xw − y‖² + {penalty}‖w‖² is smallest "
             "at w = ___.",
             Fraction(y * s, s**2 + penalty),
-            "Ridge multiplies y by s/(s² + λ), where s is the singular value.",
+            f"Ridge multiplies y by s/(s² + λ), with the singular value s = {s} and λ = {penalty}.",
             Fraction(y, s + penalty),
             "adds λ to the singular value, not to its square",
         )

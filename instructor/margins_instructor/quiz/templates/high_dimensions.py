@@ -50,8 +50,9 @@ def read_a_picture(q: Question) -> None:
     q.ask(
         "How many labellings of all the points are separable?",
         2 * (len(X) - 1),
-        f"The label of one of those two decides the other's. The remaining {len(X) - 1} points "
-        "are in general position in the plane, where Cover's count is twice their number.",
+        "The label of one of those two decides the other's, so leave one out. The remaining "
+        f"{len(X) - 1} points are in general position in the plane, where Cover's count is twice "
+        "their number.",
     )
 
 
@@ -97,8 +98,9 @@ def find_the_flaw(q: Question) -> None:
         x = q.pick(x, x / x.square)  # a long point, or a short one
         square = x.square
         return Claim(
-            f"We add two features, which are 0 at A and B. A third training point is {x} in "
-            "these, and 0 in the rest. So ‖w‖² becomes ___.",
+            "We add two features, which are 0 at A and B. We also add a training point with label "
+            f"+1, whose new features are {x} and whose old features are all 0. So ‖w‖² "
+            "becomes ___.",
             c[0] - c[1] + 1 / square,
             f"‖w‖² = y·c, which was {c[0] - c[1]}. The new point adds 1/‖x‖².",
             c[0] - c[1] + square,
@@ -143,7 +145,7 @@ def choose_the_true_statement(q: Question) -> None:
             f"On {n} orthogonal points of squared length {square}, the square of the maximum "
             "margin is ___.",
             Fraction(square, n),
-            "w = Σ y x gives equal margins of ‖x‖/√n, whatever the labels.",
+            "w = Σ y x gives equal geometric margins of ‖x‖/√n, whatever the labels.",
             Fraction(n, square),
             "takes the margin to be ‖w*‖",
         )
@@ -154,7 +156,8 @@ def choose_the_true_statement(q: Question) -> None:
         q.require(n != d)
         return Claim(
             f"There are {n} points in general position in {d} dimensions. For exactly half of all "
-            "labellings to be separable, the number of points must change by ___.",
+            "labellings to be separable, the number of points must change by ___. (A negative "
+            "change removes points.)",
             2 * d - n,
             "By Cover's theorem, this happens at n = 2d.",
             d - n,
@@ -166,8 +169,8 @@ def choose_the_true_statement(q: Question) -> None:
         (noise, differs), n = q.some(range(2, 41, 2), 2), 50 * q.whole(3, 12)
         return Claim(
             f"The flip probability is {noise}%. An interpolating classifier differs from the "
-            f"clean label at {differs}% of new points. On average it does so at ___ of its {n} "
-            "training points.",
+            f"clean label at {differs}% of new points. On average it differs from the clean label "
+            f"at ___ of its {n} training points.",
             n * noise // 100,
             "It fits every flipped label, and every other label too.",
             n * differs // 100,

@@ -72,7 +72,7 @@ def find_the_flaw(q: Question) -> None:
             f"The point A has label -1 and the score ln {k * a} − ln {k * b}. So the derivative "
             "of its loss with respect to its functional margin is ___.",
             Fraction(-a, a + b),
-            f"It is −1/(1 + exp(m)), and exp(m) = {Fraction(b, a)}.",
+            f"It is −1/(1 + exp(m)), where the functional margin m has exp(m) = {Fraction(b, a)}.",
             Fraction(-b, a + b),
             "uses the score in place of the functional margin",
         )
@@ -119,8 +119,8 @@ def choose_the_true_statement(q: Question) -> None:
     best, log = q.arranged(3, 4) / 10, 10 * q.whole(2, 9)
     q.text = (
         f"On a separable sample, the shortest w with y w·x ≥ 1 at every point is w* = {best}. "
-        "Gradient descent on the logistic loss has a small learning rate, and reaches w after t "
-        "steps. Keep only the fastest-growing term of w."
+        "Gradient descent on the logistic loss, with a small learning rate, reaches w after t "
+        "steps. Take t to be large, and approximate w by its fastest-growing term."
     )
 
     @q.claim
@@ -152,8 +152,8 @@ def choose_the_true_statement(q: Question) -> None:
         a, b = q.point(9), q.point(9)
         q.require(min(best @ a, best @ b) >= 1)
         return Claim(
-            f"The points {a} and {b} have label +1. The loss of the first, divided by that of the "
-            "second, behaves like t to the power ___.",
+            f"The training points {a} and {b} have label +1. The loss of the first, divided by "
+            "that of the second, behaves like t to the power ___.",
             best @ (b - a),
             "A loss is about exp(−y w·x), or t to the power −y w*·x. Here y w*·x is "
             f"{listed([best @ a, best @ b])}.",

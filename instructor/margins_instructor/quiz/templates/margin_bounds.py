@@ -18,8 +18,8 @@ def compute(q: Question) -> None:
     complexity, confidence = 2 * R / (rho * root), Fraction(2, root)
     q.text = (
         "With probability at least 1 − δ, risk ≤ L + 2R/(ρ√n) + √(ln(1/δ)/(2n)), where L is the "
-        f"mean ramp loss at a level ρ that was fixed in advance. Take L = {loss}, R = {R}, ρ = "
-        f"{rho}, n = {root**2} and ln(1/δ) = 8."
+        "mean ramp loss at a level ρ that was fixed in advance, and R bounds the lengths of the "
+        f"points. Take L = {loss}, R = {R}, ρ = {rho}, n = {root**2} and ln(1/δ) = 8."
     )
     q.ask(
         "Evaluate the bound.",
@@ -27,7 +27,7 @@ def compute(q: Question) -> None:
         f"√n = {root}, so the terms are {listed([loss, complexity, confidence])}.",
     )
     q.ask(
-        f"Which n would make the sum of the last two terms {k} times smaller?",
+        f"Which n would divide the sum of the last two terms by {k}?",
         (k * root) ** 2,
         f"Both are proportional to 1/√n, so multiply n by {k}².",
     )
@@ -67,7 +67,8 @@ def find_the_flaw(q: Question) -> None:
     rho, root, errors = q.whole(4, 5), 10, q.whole(1, 9)
     q.text = (
         "A student evaluates the bound L + 2R/(ρ√n) + √(ln(1/δ)/(2n)), where L is the mean ramp "
-        f"loss. Here ρ = {rho}, n = {root**2}, and the training error is {errors}%."
+        f"loss and R is the greatest length that a point can have. Here ρ = {rho}, n = {root**2}, "
+        f"and the training error is {errors}%."
     )
 
     @q.claim
@@ -77,8 +78,9 @@ def find_the_flaw(q: Question) -> None:
         inside = vector(a, b) @ losses
         q.require(inside.denominator == 1)
         return Claim(
-            f"Of all the points, {a}% have geometric margin {margins[0]} and {b}% have "
-            f"{margins[1]}. The other correct points have at least ρ. So L = ___%.",
+            f"Of the training points, {a}% have geometric margin {margins[0]}, and {b}% have "
+            f"geometric margin {margins[1]}. Every other correct point has a margin of at least ρ. "
+            "So L = ___%.",
             errors + inside,
             f"An error has ramp loss 1, and these points have {listed(losses)}.",
             errors + a + b - inside,
@@ -89,7 +91,7 @@ def find_the_flaw(q: Question) -> None:
     def complexity() -> Claim:
         R, d_root = q.some(range(5, 17), 2)
         return Claim(
-            f"The points have {d_root**2} features, and the longest has length {R}. So the second "
+            f"The points have {d_root**2} features, and lengths up to {R}. So the second "
             "term is ___%.",
             Fraction(200 * R, rho * root),
             f"R = {R} and √n = {root}. The dimension plays no part.",
@@ -168,10 +170,11 @@ def choose_the_true_statement(q: Question) -> None:
         (f, g), signs = (q.point(4, 3) for _ in range(2)), q.point(1, 3)
         sums = [signs @ f, signs @ g]
         return Claim(
-            f"Two functions have the values {f} and {g} on three points. Their Rademacher "
-            f"complexity is an average over signs σ, in which σ = {signs} has the value ___.",
+            f"Only two unit vectors u are allowed. One gives three points the scores {f}, and the "
+            f"other gives them {g}. The Rademacher complexity is the mean of one term for each "
+            f"choice of signs s. The term for s = {signs} is ___.",
             max(sums) / 3,
-            f"Σ σᵢf(xᵢ) is {listed(sums)}. Take the larger, and divide by n = 3.",
+            f"The sums Σ sᵢ u·xᵢ are {listed(sums)}. Take the larger, and divide by n = 3.",
             sum(sums) / Fraction(6),
-            "averages over the functions, in place of taking the best",
+            "averages over the two vectors, in place of taking the best",
         )

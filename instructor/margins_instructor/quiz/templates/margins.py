@@ -77,7 +77,8 @@ def find_the_flaw(q: Question) -> None:
         X, y = q.points(2), q.some([1, -1], 2)
         margins = [label * (w @ x) for x, label in zip(X, y, strict=True)]
         return Claim(
-            f"A sample has {labelled(X, y, 'BC')}. The functional margin of w on it is ___.",
+            f"A sample has {labelled(X, y, 'BC')}. The functional margin of w on this sample "
+            "is ___.",
             min(margins),
             f"It is the smaller of {listed(margins)}.",
             max(margins),

@@ -14,6 +14,7 @@ def compute(q: Question) -> None:
     gaps = [difference @ x for difference, _ in rivals]
     radii = [gap / length for gap, (_, length) in zip(gaps, rivals, strict=True)]
     q.require(min(gaps) > 0 and len(set(gaps)) == len(set(radii)) == 2)
+    q.require(min(gaps) != min(radii))  # or taking the margin for a distance would earn the mark
     W = [own, *(own - difference for difference, _ in rivals)]
     q.text = (
         f"Classes 0, 1 and 2 have the weight vectors {listed(W)}, and no intercepts. The point x "
@@ -49,7 +50,7 @@ def read_a_picture(q: Question) -> None:
     q.picture = pictures.plane(*arrows, *pictures.dots(X))
     q.ask(
         "Which class is predicted for A, and which for B?",
-        listed(winners),
+        listed(f"class {winner}" for winner in winners),
         f"A has the scores {listed(scores[0])}, and B has {listed(scores[1])}.",
     )
     q.ask(
@@ -87,7 +88,7 @@ def find_the_flaw(q: Question) -> None:
             f"x = {x}. So a step of gradient descent on its loss, with learning rate 1, adds ___ "
             f"to the first score of the point {new}.",
             (1 - p) * (x @ new),
-            "The derivative of the loss with respect to the first score is p − 1. So the first "
+            f"The derivative of the loss with respect to the first score is {p} − 1. So the first "
             f"weight vector gains {1 - p} times x.",
             (p - 1) * (x @ new),
             "goes up the gradient",

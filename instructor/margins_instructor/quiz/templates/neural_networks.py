@@ -7,7 +7,8 @@ from margins_instructor.quiz import pictures
 from margins_instructor.quiz.question import Claim, Question, listed
 from margins_instructor.quiz.vector import Vector, vector
 
-NETWORK = "A network has the output f(x) = Σ aⱼ max(0, uⱼ·x), and θ holds all of its weights."
+OUTPUT = "A network has the output f(x) = Σ aⱼ max(0, uⱼ·x)"
+NETWORK = f"{OUTPUT}, and θ holds all of its weights."
 
 
 def output(a: Vector, U: list[Vector], x: Vector) -> Fraction:
@@ -44,13 +45,13 @@ def read_a_picture(q: Question) -> None:
         shape for u, digit in zip(U, "₁₂₃", strict=True) for shape in pictures.arrow(u, f"u{digit}")
     ]
     q.text = (
-        f"{NETWORK} The arrows are its input weights, and the output weights are {listed(a)}, in "
+        f"{OUTPUT}. The arrows are its input weights, and the output weights are {listed(a)}, in "
         "the same order."
     )
     q.picture = pictures.plane(*arrows, *pictures.dots([x]))
     q.ask(
         "Which neurons are active at A?",
-        listed(active),
+        listed(f"neuron {number}" for number in active),
         "A neuron is active where its arrow makes an acute angle with the point.",
     )
     q.ask(

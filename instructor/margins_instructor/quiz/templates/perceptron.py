@@ -62,7 +62,7 @@ def find_the_flaw(q: Question) -> None:
         x = q.point(4)
         q.require(w @ x < 0)
         return Claim(
-            f"Under this new w, the point {x} with label +1 has perceptron loss ___.",
+            f"Under the w from that step, the point {x} with label +1 has perceptron loss ___.",
             -(w @ x),
             f"It is max(0, −y w·x), and y w·x = {w @ x}.",
             1 - w @ x,
@@ -109,9 +109,9 @@ def choose_the_true_statement(q: Question) -> None:
             f"A sample has the mistake bound {bound}. Another has {k} times its R and {c} times "
             "its maximum margin, and so has the bound ___.",
             bound * Fraction(k, c) ** 2,
-            "The bound is (R/γ)².",
+            "The bound is (R/γ*)².",
             bound * Fraction(k, c),
-            "takes the bound to be R/γ",
+            "takes the bound to be R/γ*",
         )
 
     @q.claim

@@ -24,6 +24,7 @@ def read_a_picture(q: Question) -> None:
     r_infinity, r_1 = w @ x / w.l1, w @ x / w.l_infinity
     q.require((2 * r_infinity).denominator == (2 * r_1).denominator == 1)
     landing = x - r_infinity * vector(*(entry / abs(entry) for entry in w))
+    q.require(landing.square)  # the origin would be a good guess
     q.text = (
         "The picture shows a decision boundary through the origin, and a point A that is "
         "classified correctly."
@@ -52,8 +53,8 @@ def find_the_flaw(q: Question) -> None:
     def worst_perturbation() -> Claim:
         x, size = q.point(7), q.whole(1, 3)
         return Claim(
-            f"The point {x} has label -1. With ‖δ‖∞ ≤ {size}, its functional margin is lowest "
-            "when it moves to ___.",
+            f"The point {x} has label -1. Under a perturbation δ with ‖δ‖∞ ≤ {size}, its "
+            "functional margin is lowest when it moves to ___.",
             x + size * signs,
             f"The label is -1, so δ = {size * signs} raises the score most.",
             x - size * signs,
@@ -68,7 +69,7 @@ def find_the_flaw(q: Question) -> None:
             f"From there, a further perturbation with ‖δ‖₁ ≤ {size} can lower its functional "
             "margin to ___, and no further.",
             margin - size * w.l_infinity,
-            f"It is {margin}, and falls by {size}‖w‖∞.",
+            f"It is {margin}, and falls by {size}‖w‖∞ = {size * w.l_infinity}.",
             margin - size * w.l1,
             "uses the ℓ₁ norm of w, not its dual",
         )
@@ -99,7 +100,7 @@ def find_the_flaw(q: Question) -> None:
 
 def choose_the_true_statement(q: Question) -> None:
     w, length = q.arranged(3, 4), 5
-    q.text = f"The classifier w = {w} has no intercept."
+    q.text = f"The classifier w = {w} has no intercept, and δ is a perturbation of a point."
 
     @q.claim
     def robust_points() -> Claim:
@@ -123,7 +124,7 @@ def choose_the_true_statement(q: Question) -> None:
             f"The lowest functional margin of the point {x} with label +1, over all ‖δ‖₂ ≤ "
             f"{size}, is ___.",
             w @ x - size * length,
-            f"y w·x = {w @ x}, and it falls by {size}‖w‖₂ = {size * length}.",
+            f"y w·x = {w @ x}, and it falls by {size} × ‖w‖₂ = {size * length}.",
             w @ x - size,
             "takes the functional margin for a distance",
         )
@@ -135,7 +136,7 @@ def choose_the_true_statement(q: Question) -> None:
             f"The lowest functional margin of the point {x} with label -1, over all ‖δ‖∞ ≤ "
             f"{size}, is ___.",
             -(w @ x) - size * w.l1,
-            f"y w·x = {-(w @ x)}, and it falls by {size}‖w‖₁ = {size * w.l1}.",
+            f"y w·x = {-(w @ x)}, and it falls by {size} × ‖w‖₁ = {size * w.l1}.",
             -(w @ x) - size * length,
             "uses the Euclidean norm",
         )

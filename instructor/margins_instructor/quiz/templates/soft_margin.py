@@ -42,8 +42,9 @@ def read_a_picture(q: Question) -> None:
     edges = [pictures.line(w, level - b, dashed=True) for level in (-1, 1)]
     side = {(1, 0): "to the right of", (-1, 0): "to the left of", (0, 1): "above", (0, -1): "below"}
     q.text = (
-        "The thick line is a decision boundary, and the dashed lines are the edges of its band. "
-        f"The score is positive {side[int(2 * w[0]), int(2 * w[1])]} the thick line."
+        "The thick line is a decision boundary, and the dashed lines are the edges of its band, "
+        "where the score is +1 or -1. The score is positive "
+        f"{side[int(2 * w[0]), int(2 * w[1])]} the thick line."
     )
     q.picture = pictures.plane(pictures.line(w, -b), *edges, *pictures.classes(X, y))
     q.ask(

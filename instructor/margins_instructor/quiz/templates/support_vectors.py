@@ -132,6 +132,7 @@ def choose_the_true_statement(q: Question) -> None:
     @q.claim
     def weights() -> Claim:
         (a, b, c), (i, j) = q.points(3), q.some(range(1, 4), 2)
+        q.require((b - a).turned @ (c - a))  # not on one line, so the classes are separable
         return Claim(
             f"In the dual, the points {a} and {b} have label +1 and multipliers {i} and {j}. The "
             f"only other point is {c}, with label -1. If the multipliers are feasible, they give "
@@ -159,8 +160,8 @@ def choose_the_true_statement(q: Question) -> None:
         w, dual = q.point(4), Fraction(q.whole(1, 30), 2)
         q.require(dual < w.square / 2)
         return Claim(
-            f"If w = {w} is feasible, and feasible multipliers have the dual objective {dual}, "
-            "their duality gap is ___.",
+            f"If w = {w} and some b are feasible, and feasible multipliers have the dual objective "
+            f"{dual}, the duality gap is ___.",
             w.square / 2 - dual,
             f"The primal objective is {w.square / 2}.",
             w.square - dual,
