@@ -9,6 +9,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from margin_lib import course
+from margin_lib.words import count
 
 INSTRUCTORS_COMMANDS = ("release", "grade", "decide", "mark", "links", "quiz", "publish")
 
@@ -18,8 +19,7 @@ def copy(args: argparse.Namespace) -> None:
     written, kept = course.copy_course(args.folder)
     for path, reason in kept.items():
         print(f"Kept {path}: {reason}.")
-    files = "file" if len(written) == 1 else "files"
-    print(f"Wrote {len(written)} new {files} to {args.folder}.")
+    print(f"Wrote {count(len(written), 'new file')} to {args.folder}.")
     if kept:
         print("To get the course's version of something kept, rename yours and copy again.")
 

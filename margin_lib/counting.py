@@ -1,6 +1,6 @@
 """Cover's count of the labellings that a hyperplane can separate."""
 
-from numbers import Integral
+from margin_lib.inputs import as_whole_number
 
 
 def separable_labellings(n: int, d: int, *, intercept: bool) -> int:
@@ -44,9 +44,7 @@ def chance_separable(n: int, d: int, *, intercept: bool) -> float:
 
 def _sizes(n: int, d: int, intercept: bool) -> tuple[int, int]:
     """Python integers, which cannot overflow, with the intercept counted as a dimension."""
-    for name, value, least in ("n", n, 1), ("d", d, 0):
-        if not isinstance(value, Integral) or value < least:
-            raise ValueError(f"{name} must be a whole number, at least {least}, not {value!r}.")
+    n, d = as_whole_number(n, "n", 1), as_whole_number(d, "d", 0)
     if intercept not in (False, True):
         raise ValueError(f"intercept must be True or False, not {intercept!r}.")
-    return int(n), int(d) + int(intercept)
+    return n, d + int(intercept)

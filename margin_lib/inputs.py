@@ -1,25 +1,20 @@
 """Turn what a caller passes into checked float arrays, or say what is wrong with it."""
 
 import math
+from numbers import Integral
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+from margin_lib.words import listed
 
 Array = NDArray[np.float64]
 Indices = NDArray[np.intp]
 
 FORGIVEN = 1e-8  # asymmetry, or a negative eigenvalue, that rounding could have put into a K
 SHORTEST = 1e-7  # A K_ii this small, beside the largest, carries the rounding error of larger ones.
+STRIP = 64  # K and its transpose are compared in strips this wide, which fit in the cache.
 IN_FLOAT64 = "If K came from float32 features, compute it again from X.astype(float)."
-
-
-def listed(entries: list[str], most: int = 6) -> str:
-    """The first few entries, for a message.
-
-    >>> listed(["1", "2", "3"], most=2)
-    '1, 2, ...'
-    """
-    return ", ".join([*entries[:most], "..."] if len(entries) > most else entries)
 
 
 def as_numbers(values: ArrayLike, name: str) -> Array:
@@ -46,6 +41,13 @@ def as_number(value: ArrayLike, name: str) -> float:
     if array.size != 1:
         raise ValueError(f"{name} must be one number, but it has shape {array.shape}.")
     return array.item()
+
+
+def as_whole_number(value: object, name: str, least: int) -> int:
+    """A Python integer, which cannot overflow."""
+    if not isinstance(value, Integral) or int(value) < least:
+        raise ValueError(f"{name} must be a whole number, at least {least}, not {value!r}.")
+    return int(value)
 
 
 def as_labels(y: ArrayLike) -> Array:
@@ -105,9 +107,12 @@ def as_gram(K: ArrayLike, y: ArrayLike, intercept: bool) -> tuple[Array, Array, 
     scale = math.ldexp(1.0, (math.frexp(max(K.max(), -K.min()))[1] - 1) // 2)
     K = K if scale == 1 else K / (scale * scale)
     size = np.sqrt(np.maximum(K.diagonal(), SHORTEST))
-    uneven = K - K.T
-    if uneven.max() > FORGIVEN * size.min() ** 2:  # Most matrices are spared the full comparison.
-        for i, j in np.argwhere(uneven > FORGIVEN * size * size[:, None])[:1]:
+    for top in range(0, len(K), STRIP):
+        uneven = np.abs(K[top:, top : top + STRIP] - K[top : top + STRIP, top:].T)
+        if uneven.max() <= FORGIVEN * size.min() ** 2:  # Most are spared the full comparison.
+            continue
+        allowed = FORGIVEN * np.outer(size[top:], size[top : top + STRIP])
+        for i, j in top + np.argwhere(uneven > allowed)[:1]:
             raise ValueError(
                 f"K is not symmetric: K[{i}, {j}] differs from K[{j}, {i}]. A Gram matrix holds "
                 f"k(x_i, x_j) for one list of points against itself. {IN_FLOAT64}"
@@ -116,7 +121,7 @@ def as_gram(K: ArrayLike, y: ArrayLike, intercept: bool) -> tuple[Array, Array, 
 
 
 def as_penalties(C: ArrayLike, n: int, hard_margin: str) -> Array:
-    """The price of a unit of slack for each of n rows, from one positive number or from n."""
+    """The penalty on a unit of slack for each of n rows, from one positive number or from n."""
     if isinstance(C, float) and np.isposinf(C):
         raise ValueError(f"C must be finite. An infinite C is the hard margin: use {hard_margin}.")
     C = as_numbers(C, "C")
@@ -125,7 +130,7 @@ def as_penalties(C: ArrayLike, n: int, hard_margin: str) -> Array:
             f"C must be one number, or one for each of the {n} rows, but it has shape {C.shape}."
         )
     if C.min() <= 0:
-        raise ValueError(f"C is the price of slack and must be positive, not {C.min():g}.")
+        raise ValueError(f"C is the penalty on slack and must be positive, not {C.min():g}.")
     return np.full(n, C.ravel())
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from margin_lib.inputs import Array, Indices, as_numbers, as_sample
-from margin_lib.solvers.results import Result
+from margin_lib.inputs import Array, Indices, as_numbers, as_sample, as_whole_number
+from margin_lib.result import Result
 
 # 0.1 + 0.2 - 0.3 is not 0 in floating point, yet a point on the boundary must count as an error.
 # So a functional margin counts as 0 if it is this small beside the terms that were summed in it.
@@ -66,8 +66,7 @@ def perceptron(
     """
     X, y = as_sample(X, y, intercept=intercept)
     visits = _as_order(order, len(y))
-    if not isinstance(max_updates, int | np.integer) or max_updates < 0:
-        raise ValueError(f"max_updates must be a whole number, at least 0, not {max_updates!r}.")
+    max_updates = as_whole_number(max_updates, "max_updates", 0)
 
     steps = y[:, None] * np.column_stack([X, np.full(len(y), float(intercept))]) + 0.0
     # A power of two changes no sign and no digit, and keeps the scores from overflowing.

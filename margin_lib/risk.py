@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from margin_lib.geometry import functional_margins, geometric_margins
-from margin_lib.inputs import Array, as_number, as_numbers
+from margin_lib.inputs import Array, as_number, as_numbers, as_whole_number
 
 SUM_TOLERANCE = 1e-9  # probabilities such as 0.1 do not add up to exactly 1 in floating point
 BATCH_ENTRIES = 2_000_000  # numbers drawn at once, which keeps the memory small in high dimension
@@ -81,8 +81,7 @@ def simulated_risk(
     draw: Callable[[int], tuple[Array, Array]], w: ArrayLike, b: float = 0.0, *, n: int
 ) -> Estimate:
     """The error rate on n fresh points. `draw(k)` returns k independent points and their labels."""
-    if not isinstance(n, int | np.integer) or n < 1:
-        raise ValueError(f"n must be a whole number of points, at least 1, not {n!r}.")
+    n = as_whole_number(n, "n", 1)
     batch = max(1, BATCH_ENTRIES // np.size(w))
     sizes = [min(batch, n - done) for done in range(0, n, batch)]
     return proportion(np.concatenate([functional_margins(*draw(k), w, b) <= 0 for k in sizes]))

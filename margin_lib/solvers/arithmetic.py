@@ -11,6 +11,7 @@ import numpy as np
 from margin_lib.inputs import Array
 
 EPS = float(np.finfo(float).eps)
+ROUNDED = 4 * EPS  # the relative error that a few operations leave in a number
 
 
 def norm(v: Array) -> float:

@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from margin_lib.inputs import Array
-from margin_lib.solvers.arithmetic import EPS, accurate_sum, norm
+from margin_lib.solvers.arithmetic import EPS, ROUNDED, accurate_sum, norm
 
 TOLERANCE = 1e-6  # the relative error that a certificate allows
-STRICT = TOLERANCE / 100  # for an error that others are added to
+DOUBT, STRICT = 1e-7, 1e-8  # the part of it allowed to rounding, and to one error among several
 BALANCE = 1e-11  # the largest |sum alpha y| / sum alpha that counts as 0
 TIE = 1e-12  # Two intercepts this close are one, and so, relatively, are two multipliers.
 STIFF, RIGID = 1.01e11, 1e18  # limits on C R^2, for any w and for one that the margin holds
@@ -93,7 +93,7 @@ def gap_is_closed(
     """The KKT conditions hold at each point, and the duality gap is small beside the objective.
 
     Given w = sum alpha y x, the gap is sum alpha max(excess, 0) + (C - alpha) max(-excess, 0).
-    If no alpha is C, no slack is bought at that price, and the largest alpha takes its place.
+    If no alpha is C, no point has slack, and the largest alpha takes the place of C.
     `noise` is the rounding error in each excess, which a huge C must not be allowed to magnify.
     `reach` bounds |w.x|: under a tiny C every excess is near 0 or -2, whatever w is.
     """
@@ -111,7 +111,7 @@ def soft(X: Array, y: Array, w: Array, alpha: Array, C: Array, intercept: bool) 
         return hard(X, y, w, alpha, intercept)
     # A huge C hides a wrong w from the gap, so w is checked by itself, to the last digits of alpha.
     size, length, total = np.abs(X), norm(w), alpha.sum()
-    allowed = STRICT * length + 4 * EPS * norm(alpha @ size) + min(TIE * total, STRICT)
+    allowed = STRICT * length + ROUNDED * norm(alpha @ size) + min(TIE * total, STRICT)
     accurate = not EPS * math.sqrt(len(y)) * total < STRICT * length  # Plain sums lack the digits.
     if not norm(hull_gap(X, y, alpha, intercept, accurate) * total - w) <= allowed:
         return None
@@ -119,7 +119,7 @@ def soft(X: Array, y: Array, w: Array, alpha: Array, C: Array, intercept: bool) 
     noise += noise[alpha > 0].min() * intercept
     band = place_band(X @ w, y, alpha, C, intercept, max(TIE, noise[alpha > 0].max()))
     on_margin = np.abs(band.excess) <= noise
-    stiff = C.max() > STIFF / 4**2 and _too_stiff(X, alpha, C, on_margin, intercept)  # R < 4
+    stiff = C.max() > STIFF / 4**2 and _too_stiff(X, alpha, C, on_margin, intercept)  # as R < 4
     if stiff or noise[on_margin].max(initial=0) > TOLERANCE:
         return None
     if not gap_is_closed(band.excess, alpha, C, length**2, noise, (size @ np.abs(w)).max()):
@@ -160,7 +160,7 @@ def witness(X: Array, y: Array, alpha: Array, intercept: bool, centre: Array) ->
         weights = convex_weights(alpha, y, intercept, least)
         if is_feasible(weights, y, math.inf, intercept):
             used = weights.nonzero()[0]
-            rounding = 8 * EPS * (weights[used] @ np.abs(X[used]) + np.abs(centre))
+            rounding = 2 * ROUNDED * (weights[used] @ np.abs(X[used]) + np.abs(centre))
             gap = hull_gap(X, y, weights, intercept)
             if (np.abs(gap) <= rounding).all() and norm(gap) <= TOUCHING:
                 return weights

@@ -21,7 +21,7 @@ NEAR_TIE, PATIENCE = 1e-10, 20  # an excess that may be rounding error, and how 
 CANCELLATION, CONVERGED = 1e3, 1e-13  # Refine w if sum alpha > 1e3 |w|, until it moves by 1e-13.
 ON_BOUND = 1e-12  # A multiplier this near to 0 or C, beside the largest, is on that bound.
 NEGLIGIBLE = 1e-9  # Rounding a multiplier or w to 0 must never move a margin by more.
-PASSES, RELAX = 4, 4  # the most passes in `_solve`, and the factor by which to ask for less
+STEPS, PASSES, RELAX = 50, 4, 4  # steps a dimension; passes in `_solve`; how much less to ask for
 Answer = tuple[Array | None, Array]  # w and alpha
 
 
@@ -32,7 +32,7 @@ def finish(X: Array, y: Array, C: Array, intercept: bool, alpha: Array, rows: li
     """
     alpha, active, size = alpha.copy(), [0] if intercept and not rows else rows, np.abs(X)
     w, rising, tolerance, seen, near_ties = np.zeros(X.shape[1]), 1.0, 2 * EPS, set(), 0
-    for _ in range(5000 + 50 * min(X.shape)):  # Far more steps than a solvable problem takes
+    for _ in range(STEPS * (100 + min(X.shape))):  # far more than a solvable problem takes
         points = X[active]
         edges = points[1:] - points[0] if intercept else points
         (Q, R), k = np.linalg.qr(edges.T), min(edges.shape)
@@ -68,13 +68,12 @@ def finish(X: Array, y: Array, C: Array, intercept: bool, alpha: Array, rows: li
         if not violation[worst] > 0:
             break
         # To come back to the same state, or to go on swapping points that all but tie, is to be
-        # chasing rounding error, so ask for less.
+        # chasing rounding error. Ask for less or, if the sample is large, stop.
         state = (frozenset(active), hash((alpha > 0).tobytes() + (alpha < C).tobytes()))
-        near_tie = abs(excess[worst]) < NEAR_TIE * min(noise[worst], 1)
-        near_ties += near_tie
-        if near_tie and np.count_nonzero(violation > 0) > PATIENCE:
+        near_tie = abs(excess[worst]) < NEAR_TIE * min(noise.max(), 1)
+        if near_tie and len(y) > PATIENCE:
             break
-        if state in seen or (near_tie and near_ties > PATIENCE):
+        if state in seen or (near_tie and (near_ties := near_ties + 1) > PATIENCE):
             tolerance *= RELAX
         seen.add(state)
         active.append(worst)

@@ -1,23 +1,25 @@
 """The hard and the soft margin in a kernel's feature space, from the Gram matrix alone."""
 
 import math
+from contextlib import suppress
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from margin_lib.inputs import FORGIVEN, IN_FLOAT64, Array, as_gram, as_penalties
 from margin_lib.solvers import certify
-from margin_lib.solvers.arithmetic import EPS, norm
-from margin_lib.solvers.certify import NOISE, STRICT, TIE, TOLERANCE
+from margin_lib.solvers.arithmetic import EPS, ROUNDED, norm
+from margin_lib.solvers.certify import DOUBT, NOISE, STRICT, TIE, TOLERANCE
 from margin_lib.solvers.condition import C_RANGE, cholesky, rescaled
 from margin_lib.solvers.finish import finish
 from margin_lib.solvers.guess import guess, guess_from_gram
 from margin_lib.solvers.linear import hard_multipliers
+from margin_lib.solvers.newton import factored
 from margin_lib.solvers.results import KernelMargin, Uncertified, not_separable
 
 ROUNDING = 1e-13  # An error in K, or a pivot, that is this small is nothing but rounding.
+STRETCHES = 1 + DOUBT * np.arange(4)  # for when rounding leaves points just short of the margin
 CLEAR_DROP, DEEP_DROP = 1e-10, 1e-6  # the last real pivot: see `_witness`
-BLOCK = 64  # rows of K that are factored at a time
 
 
 @np.errstate(all="ignore")  # An overflow or a NaN on the way fails the certificate.
@@ -40,16 +42,19 @@ def kernel_margin(
     bound = np.full(len(y), math.inf)
     if C is not None:
         bound = rescaled(as_penalties(C, len(y), "C=None"), scale, C_RANGE)
-    if semidefinite := _is_semidefinite(K, size):
-        alpha = guess_from_gram(K, y, bound, intercept)
-        if fit := _certify(K, y, None, alpha, bound, intercept, scale):
+    semidefinite = False
+    with suppress(np.linalg.LinAlgError):  # With a hair added, K must have a Cholesky factor.
+        semidefinite = bool(factored(K, np.arange(len(K)), FORGIVEN * size**2))
+        alpha, exact = guess_from_gram(K, y, bound, intercept)
+        if exact and (fit := _certify(K, y, None, alpha, bound, intercept, scale)):
             return fit
 
     # The slower way, which keeps more digits: find points that have these inner products.
     L, pivots = _feature_map(K, size)
     w, alpha = finish(L, y, bound, intercept, *guess(L, y, bound, intercept))
-    if w is not None and (fit := _certify(K, y, w, alpha, bound, intercept, scale)):
-        return fit
+    for stretch in STRETCHES if C is None else [1.0]:
+        if w is not None and (fit := _certify(K, y, w, alpha * stretch, bound, intercept, scale)):
+            return fit
     if C is None and (witness := _witness(K, y, L, pivots, size, intercept)) is not None:
         raise not_separable(witness, y, intercept, f"kernel_margin(K, y, C=1, {intercept=})")
 
@@ -66,23 +71,9 @@ def _could_be_gaussian(K: Array) -> bool:
     return bool(K.min() >= 0 and np.ptp(K.diagonal()) <= TOLERANCE)
 
 
-def _is_semidefinite(K: Array, size: Array) -> bool:
-    """Whether K, with a hair added to its diagonal, has a Cholesky factorisation U^T U."""
-    U = np.empty(K.shape)
-    for top in range(0, len(K), BLOCK):  # numpy's own would make three copies of K.
-        rows = slice(top, top + BLOCK)
-        block = K[rows, top:] - U[:top, rows].T @ U[:top, top:]
-        try:
-            corner = np.linalg.cholesky(block[:, :BLOCK] + np.diag(FORGIVEN * size[rows] ** 2))
-        except np.linalg.LinAlgError:
-            return False
-        U[rows, top:] = np.linalg.inv(corner) @ block
-    return True
-
-
 def _feature_map(K: Array, size: Array) -> tuple[Array, Array]:
     """Points L with L L^T = K, and the pivots: squared sines between points and earlier spans."""
-    L, chosen = cholesky(lambda i: K[i] / size[i] / size, K.diagonal() / size**2, len(K), 4 * EPS)
+    L, chosen = cholesky(lambda i: K[i] / size[i] / size, K.diagonal() / size**2, len(K), ROUNDED)
     L, pivots = L * size[:, None] if chosen else np.zeros((len(K), 1)), L[chosen].diagonal() ** 2
     if all((np.abs(L @ L[i] - K[i]) <= ROUNDING * size * size[i]).all() for i in range(len(K))):
         return L, pivots
@@ -108,19 +99,20 @@ def _certify(
     if not (certify.is_feasible(alpha, y, C, intercept) and resolved):
         return None
     support, soft = alpha.nonzero()[0], (alpha == C).any()
-    scores, terms = K @ (alpha * y), alpha[support] @ np.abs(K[support])
+    rows = K[support]
+    scores, terms = K @ (alpha * y), alpha[support] @ np.abs(rows, out=rows)
     noise = NOISE * (terms + 1)
     tie = TIE + noise.max() if soft else math.inf
     b, b_range, excess = certify.place_band(scores, y, alpha, C, intercept, tie)
     w_squared = float((alpha * y) @ scores)
     rounding = EPS * alpha @ terms  # the error in |w|^2
+    flat = soft and w_squared <= rounding  # w is 0, as far as K can tell.
     if w is None:
-        length, reach = np.sqrt(w_squared), w_squared / alpha.sum() * STRICT / TOLERANCE
-        known = rounding < STRICT * w_squared
+        length, known = np.sqrt(w_squared), flat or rounding < STRICT * w_squared
     else:
-        length, reach = 0.0 if soft and w_squared <= rounding else norm(w), 1.0
-        known = abs(w_squared - w @ w) <= TOLERANCE * w_squared + alpha @ noise / 4
-    doubt = np.minimum(noise, TOLERANCE / 10)
+        length, known = norm(w), abs(w_squared - w @ w) <= TOLERANCE * w_squared + alpha @ noise / 4
+    reach = w_squared / alpha.sum() * STRICT / TOLERANCE if w is None and not flat else 1.0
+    length, doubt = 0.0 if flat else length, np.minimum(noise, DOUBT)
     if not (known and certify.gap_is_closed(excess, alpha, C, w_squared, doubt, reach)):
         return None
     slack = np.where((alpha == C) & (excess < -noise), -excess, 0.0)

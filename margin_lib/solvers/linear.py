@@ -8,13 +8,15 @@ from numpy.typing import ArrayLike
 
 from margin_lib.inputs import Array, as_penalties, as_sample
 from margin_lib.solvers import certify
-from margin_lib.solvers.arithmetic import EPS, accurate_sum, norm
-from margin_lib.solvers.certify import NOISE, STRICT, TIE, TOLERANCE
+from margin_lib.solvers.arithmetic import EPS, ROUNDED, accurate_sum, norm
+from margin_lib.solvers.certify import DOUBT, NOISE, STRICT, TIE, TOLERANCE
 from margin_lib.solvers.condition import C_RANGE, condition, equal_columns, rescaled
 from margin_lib.solvers.finish import CANCELLATION, Answer, finish
 from margin_lib.solvers.guess import guess, guess_from_gram, warm_start
+from margin_lib.solvers.newton import MANY
 from margin_lib.solvers.results import HardMargin, SoftMargin, Uncertified, not_separable
 
+DISTINCT = 0.9  # Merging equal rows saves time if it leaves less than this share of them.
 THINNEST = 1e-10  # Hulls that are nearer than this may be kept apart by rounding alone.
 WIDE = 50  # With fewer columns, the points themselves are quicker than their Gram matrix.
 RETRIES = 6  # how many other starts, or other witnesses, to try before giving up
@@ -46,11 +48,11 @@ def hard_margin(X: ArrayLike, y: ArrayLike, *, intercept: bool) -> HardMargin:
         if w is None or not norm(w) < 1 / THINNEST:
             raise_if_witness(alpha)
         if w is not None and (band := certify.hard(X, y, w, alpha, intercept)):
-            tied = band.excess <= TOLERANCE + 4 * EPS * np.abs(w).sum()  # w itself is rounded.
+            tied = band.excess <= TOLERANCE + ROUNDED * np.abs(w).sum()  # w itself is rounded.
             w, alpha = w / scale + 0.0, rescaled(alpha, 1 / scale)
             b = float(band.b - w @ centre) + 0.0
             on_margin = (tied | (alpha > 0)).nonzero()[0]
-            return HardMargin(w, b, 1 / norm(w), alpha, alpha.nonzero()[0], on_margin)
+            return HardMargin(alpha, b, 1 / norm(w), alpha.nonzero()[0], on_margin, w)
 
     for alpha in _near_witnesses(X, y, intercept):
         raise_if_witness(alpha)
@@ -67,7 +69,7 @@ def soft_margin(X: ArrayLike, y: ArrayLike, *, C: ArrayLike, intercept: bool) ->
 
     The objective is certified to a relative error of 1e-6, or Uncertified is raised.
     If several intercepts are optimal, `b_range` holds them all and `b` is its midpoint.
-    C may also hold one price for each row, to give a rare class more weight.
+    C may also hold one penalty for each row, to give a rare class more weight.
 
     >>> fit = soft_margin([[-1], [2]], [-1, 1], C=0.1, intercept=True)
     >>> fit
@@ -88,12 +90,12 @@ def soft_margin(X: ArrayLike, y: ArrayLike, *, C: ArrayLike, intercept: bool) ->
             rounding = 2 * NOISE * ((np.abs(X[on_margin]) + np.abs(centre / scale)) @ np.abs(w) + 1)
             rounding += np.maximum(-band.excess - slack, 0)[on_margin]
             costly = bound[on_margin] @ rounding > STRICT * alpha.sum() and w.any()
-            stretch = 1 + min(rounding.max(), TOLERANCE / 10) if costly else 1.0
+            stretch = 1 + min(rounding.max(), DOUBT) if costly else 1.0
             w, alpha = w * stretch / scale + 0.0, rescaled(alpha, 1 / scale)
             b, low, high = (float(b * stretch - w @ centre) + 0.0 for b in (band.b, *band.b_range))
             margin, support = 1 / norm(w) if w.any() else math.inf, alpha.nonzero()[0]
             cost = float(w @ w / 2 + C @ slack)
-            return SoftMargin(w, b, margin, alpha, support, on_margin, slack, cost, (low, high))
+            return SoftMargin(alpha, b, margin, support, on_margin, slack, cost, (low, high), w)
     raise Uncertified(
         f"With C = {C.max():g} and data that range over about {scale:.0e}, double precision cannot "
         "certify the soft margin. Use a smaller C, or standardise the columns."
@@ -105,12 +107,20 @@ def _candidates(X: Array, y: Array, C: Array, intercept: bool) -> Iterator[Answe
     n, d = X.shape
     if d > max(WIDE, n / 2 if C[0] < math.inf else 2 * n):
         K = X @ X.T
-        alpha = guess_from_gram(K, y, C, intercept)
+        alpha, exact = guess_from_gram(K, y, C, intercept)
         w = (alpha * y) @ X
-        if alpha.sum() * math.sqrt(K.max()) <= CANCELLATION * norm(w):  # Squaring cost few digits.
-            yield w, alpha
+        if exact and alpha.sum() * math.sqrt(K.max()) <= CANCELLATION * norm(w):
+            yield w, alpha  # Squaring cost few digits.
         yield finish(X, y, C, intercept, *warm_start(X, y, alpha, C, intercept))
     else:
+        if n >= MANY and C[0] < math.inf:  # Equal rows act as one, whose C is their total.
+            key = X @ np.sin(np.arange(1, d + 1)) + y  # Unequal rows hardly ever share a key.
+            _, rows, group = np.unique(key, return_index=True, return_inverse=True)
+            if len(rows) < DISTINCT * n and np.array_equal(X[rows[group]], X):
+                total = np.bincount(group, C).astype(float)
+                merged = X[rows], y[rows], total, intercept
+                found, alpha = finish(*merged, *guess(*merged))
+                yield found, C * (alpha / total)[group]
         yield finish(X, y, C, intercept, *guess(X, y, C, intercept))
     # At the edge of double precision, another order of the same steps may round more kindly.
     for row in range(min(n, RETRIES, COLD_ROWS // n)):

@@ -1,6 +1,6 @@
 """Time the solvers against scikit-learn.
 
-    python tests/benchmarks/solvers_speed.py [hard] [soft] [long] [growth] [kernel]
+    python -m tests.benchmarks.solvers_speed [hard] [soft] [long] [growth] [kernel] [varied]
 
 One thread, an intercept, CPU time. Our time includes checking the input and certifying the answer.
 SVC is stopped after a set number of steps, and a ratio that this cuts short is marked with < or >.
@@ -20,9 +20,16 @@ from sklearn.svm import SVC, LinearSVC
 from threadpoolctl import threadpool_limits
 
 import margin_lib as ml
+from tests.solvers import tables
 
 PENALTIES = 0.01, 1, 100
 PATIENCE = 30_000
+TARGETS = {
+    "Soft, 100 to 2,000 rows: SVC": 3,
+    "Soft, 5,000 rows: LinearSVC": 10,
+    "Soft, 5,000 rows, C >= 1: SVC": 0.1,
+    "Kernel, 200 to 1,000 rows: SVC + Cholesky": 2,
+}
 
 
 def sample(n, d, hard, seed=0):
@@ -48,6 +55,8 @@ def table(kind, n):
         return X, np.where(X[:, :5].sum(axis=1) + rng.normal(size=n) > 1, 1, -1)
     if kind == "one-hot":
         return labelled(np.hstack([np.eye(k)[rng.integers(k, size=n)] for k in (2, 4, 7, 16, 41)]))
+    if kind == "wide one-hot":
+        return labelled(tables.one_hot(rng, n, (3, 5, 10, 20, 40, 60)))
     if kind == "unscaled":
         return labelled(rng.lognormal(size=(n, 15)) * np.geomspace(0.01, 1000, 15))
     if kind == "3% positive":
@@ -84,6 +93,10 @@ def svc(X, y, C, kernel="linear", patience=PATIENCE):
 
 def soft_ms(X, y, C):
     return timed(ml.soft_margin, X, y, C=C, intercept=True)[0]
+
+
+def cholesky_ms(K):
+    return timed(scipy.linalg.cholesky, K + 1e-8 * K.max() * np.eye(len(K)), check_finite=False)[0]
 
 
 def row(*cells):
@@ -124,22 +137,21 @@ def soft():
 
 
 def long():
-    heading(
-        "Soft, 4,000 rows", *(f"Ours / LinearSVC, C = {C}" for C in PENALTIES), "SVC / ours, C = 1"
-    )
-    for kind in ("normal", "yes/no", "one-hot", "unscaled", "3% positive"):
+    ratios = [f"Ours / LinearSVC, C = {C}" for C in PENALTIES]
+    heading("Soft, 4,000 rows", *ratios, *(f"SVC / ours, C = {C}" for C in PENALTIES[1:]))
+    for kind in ("normal", "yes/no", "one-hot", "wide one-hot", "unscaled", "3% positive"):
         X, y = table(kind, 4000)
         ours = {C: soft_ms(X, y, C) for C in PENALTIES}
-        ratios = (f"{ours[C] / timed(LinearSVC(C=C).fit, X, y)[0]:.1f}" for C in PENALTIES)
-        theirs, cut = svc(X, y, 1, patience=3 * PATIENCE)
-        row(
-            f"{kind}, {X.shape[1]} columns", *ratios, f"{'> ' if cut else ''}{theirs / ours[1]:.0f}"
-        )
+        ratios = [f"{ours[C] / timed(LinearSVC(C=C).fit, X, y)[0]:.1f}" for C in PENALTIES]
+        for C in PENALTIES[1:]:
+            theirs, cut = svc(X, y, C, patience=3 * PATIENCE)
+            ratios.append(f"{'> ' if cut else ''}{theirs / ours[C]:.0f}")
+        row(f"{kind}, {X.shape[1]} columns", *ratios)
 
 
 def growth():
     heading("Soft, time for 40,000 rows / for 4,000", *(f"C = {C}" for C in PENALTIES))
-    for kind in ("normal", "yes/no", "3% positive"):
+    for kind in ("normal", "yes/no", "one-hot", "3% positive"):
         small, large = table(kind, 4000), table(kind, 40_000)
         row(kind, *(f"{soft_ms(*large, C) / soft_ms(*small, C):.1f}" for C in PENALTIES))
 
@@ -149,9 +161,10 @@ def kernel():
         "Gaussian kernel, ours / (SVC + Cholesky)", *(f"C = {C}" for C in PENALTIES), "Memory / K"
     )
     sizes = ("normal", 200), ("one-hot", 1000), ("3% positive", 2000), ("normal", 5000)
-    for name, X, y in [*real(), *((kind, *table(kind, n)) for kind, n in sizes)]:
-        K, ratios = rbf_kernel(X, gamma=1 / X.shape[1] / X.var()), []
-        factoring, _ = timed(scipy.linalg.cholesky, K + 1e-8 * np.eye(len(K)), check_finite=False)
+    cases = [*real(), *((kind, *table(kind, n)) for kind, n in sizes)]
+    for name, X, y in [*cases, ("narrow", *table("normal", 1000))]:
+        K, ratios = rbf_kernel(X, gamma=(10 if name == "narrow" else 1) / X.shape[1] / X.var()), []
+        factoring = cholesky_ms(K)
         tracemalloc.start()
         ml.kernel_margin(K, y, C=1, intercept=True)
         peak = tracemalloc.get_traced_memory()[1] / K.nbytes
@@ -163,10 +176,31 @@ def kernel():
         row(f"{name}, n = {len(K):,}", *ratios, f"{peak:.1f}")
 
 
+def varied(seeds=range(1000, 1028)):
+    """The spread of each ratio over random tables that had no part in tuning."""
+    ratios = {name: [] for name in TARGETS}
+    small, linear, large, kernels = ratios.values()
+    for seed in seeds:
+        short, long = tables.table(seed, 100 * (1 + seed % 20)), tables.table(seed, 5000)
+        K, y = tables.gram(seed, 200 * (1 + seed % 5))
+        for C in PENALTIES:
+            small.append(soft_ms(*short, C) / svc(*short, C)[0])
+            ours = soft_ms(*long, C)
+            linear.append(ours / timed(LinearSVC(C=C).fit, *long)[0])
+            if C >= 1:
+                large.append(ours / svc(*long, C, patience=3 * PATIENCE)[0])
+            ours, _ = timed(ml.kernel_margin, K, y, C=C, intercept=True)
+            kernels.append(ours / (svc(K, y, C, "precomputed")[0] + cholesky_ms(K)))
+    heading("Ours / the peer", "Median", "9 in 10 are under", "Worst", "Aim", "Fits that meet it")
+    for name, values in ratios.items():
+        met = f"{sum(value <= TARGETS[name] for value in values)} of {len(values)}"
+        row(name, *(f"{q:.2g}" for q in np.quantile(values, [0.5, 0.9, 1])), TARGETS[name], met)
+
+
 if __name__ == "__main__":
     warnings.simplefilter("ignore")  # The peers warn when they are stopped.
     ml.hard_margin(*sample(40, 2, True), intercept=True)  # Load scipy before the clock starts.
-    parts = {part.__name__: part for part in (hard, soft, long, growth, kernel)}
+    parts = {part.__name__: part for part in (hard, soft, long, growth, kernel, varied)}
     with threadpool_limits(1):
         for name in sys.argv[1:] or parts:
             parts[name]()

@@ -28,7 +28,7 @@ def solve(K, y, C, intercept):
     top = [None] * len(y) if C is None else C
     Q = K * np.outer(y, y)
     alpha = np.array([Fraction(0)] * len(y))
-    free, gradient = [0] * intercept, Q @ alpha - 1
+    free, gradient = [0] if intercept else [], Q @ alpha - 1
     while True:
         excess = gradient - y * y[free[0]] * gradient[free[0]] if intercept else gradient
         wrong = [
@@ -40,8 +40,11 @@ def solve(K, y, C, intercept):
         sign = 1 if excess[new] < 0 else -1
         while new is not None:
             # Move alpha[new], and the free multipliers so that their points stay on the margin.
-            rows = [[*Q[i, free], *[y[i]] * intercept, -sign * Q[i, new]] for i in free]
-            rows += [[*y[free], 0, -sign * y[new]]] * intercept
+            if intercept:
+                rows = [[*Q[i, free], y[i], -sign * Q[i, new]] for i in free]
+                rows.append([*y[free], 0, -sign * y[new]])
+            else:
+                rows = [[*Q[i, free], -sign * Q[i, new]] for i in free]
             moving = [*free, new]
             step = np.array([*_eliminate(rows)[: len(free)], Fraction(sign)])
             change = Q[:, moving] @ step

@@ -86,15 +86,15 @@ def soft(seed, weighted=False):
     C = 10.0 ** (rng.integers(-3, 4) if rng.integers(2) else rng.integers(-14, 17))
     C = C if 1e-3 < R < 1e6 and rng.integers(2) else C / R**2
     where = f"at C R^2 = {C * R**2:.0e}"
-    prices = np.full(len(y), C)
-    if weighted:  # Powers of two, so that prices which balance do so exactly.
-        prices /= 2.0 ** (rng.integers(6, size=len(y)) if rng.integers(2) else 2 * (y > 0))
+    penalties = np.full(len(y), C)
+    if weighted:  # Powers of two, so that penalties which balance do so exactly.
+        penalties /= 2.0 ** (rng.integers(6, size=len(y)) if rng.integers(2) else 2 * (y > 0))
     try:
-        fit = ml.soft_margin(X, y, C=prices, intercept=intercept)
+        fit = ml.soft_margin(X, y, C=penalties, intercept=intercept)
     except ml.Uncertified:
         assert C * R**2 > 1e11, f"refused {where}"
         return "refused, C R^2 over 1e11"
-    truth = exact.solve(points @ points.T, y, prices, intercept)
+    truth = exact.solve(points @ points.T, y, penalties, intercept)
     assert fit.objective == approx(float(truth.objective), rel=1e-6, abs=0), f"objective {where}"
     w = (truth.beta @ points).astype(float)
     # Rounding the data moves w by about EPS sum(alpha) R, which matters only when w is nearly 0.
@@ -109,14 +109,14 @@ def soft(seed, weighted=False):
     assert w.any() or (not fit.w.any() and fit.margin == math.inf), f"w should be 0 {where}"
     if np.abs(X).max() <= 100 * R and C * R**2 <= 1e11:  # Far from 0, b lacks the digits for this.
         margins = y.astype(int) * (points @ exact.rational(fit.w) + exact.rational(fit.b))
-        achieved = fit.w @ fit.w / 2 + prices @ np.maximum(1 - margins, 0).astype(float)
+        achieved = fit.w @ fit.w / 2 + penalties @ np.maximum(1 - margins, 0).astype(float)
         assert achieved == approx(fit.objective, rel=1e-6, abs=0), f"achieved {where}"
     slack = np.maximum(1 - y * (truth.scores + sum(truth.b_range) / 2), 0).astype(float)
     assert fit.slack == approx(slack, rel=1e-5, abs=1e-5), f"slack {where}"
     shift = (1e-6 * np.abs(w) + np.abs(fit.w - w)) @ np.abs(X).max(axis=0)
     assert fit.b_range == approx([*map(float, truth.b_range)], abs=1e-6 + shift), f"b {where}"
     assert fit.b == approx(sum(fit.b_range) / 2, abs=1e-12 + 1e-6 * shift)
-    assert_multipliers(fit, X, y, prices, intercept)
+    assert_multipliers(fit, X, y, penalties, intercept)
     return outcome
 
 
@@ -158,7 +158,7 @@ def kernel(seed):
         return "not separable" if truth is None else "touching to rounding error"
     except ml.Uncertified:
         assert total > 1e8, f"refused {where}"
-        return "refused, nearly singular" + " (not separable)" * (truth is None)
+        return "refused, and not separable" if truth is None else "refused, nearly singular"
     rel = 1e-6 + ridge * total
     assert fit.objective == approx(float(truth.objective), rel=rel, abs=0), f"objective {where}"
     assert fit.alpha.min() >= 0 and fit.alpha.max() <= (C or math.inf)

@@ -62,8 +62,9 @@ def test_a_random_guess_gives_the_same_answer(seed, intercept, monkeypatch):
 
     expected = answers()
     monkeypatch.setattr(scipy.optimize, "nnls", lambda A, b, maxiter: (rng.normal(size=30), 1.0))
+    monkeypatch.setattr(guess, "ROUNDS", 0)
     monkeypatch.setattr(
-        guess, "newton", lambda A, y, C, *_, **__: C * rng.normal(size=30).clip(0, 1)
+        guess, "interior_point", lambda A, y, C, *_: C * rng.normal(size=30).clip(0, 1)
     )
     assert answers() == approx(expected, abs=1e-10)
 
@@ -77,7 +78,8 @@ def test_a_wrong_finish_is_refused(monkeypatch):
 
     for module in (linear, kernel):
         monkeypatch.setattr(module, "finish", slightly_wrong)
-    monkeypatch.setattr(guess, "newton", lambda A, y, *_, **__: np.ones(len(y)))
+    monkeypatch.setattr(guess, "ROUNDS", 0)
+    monkeypatch.setattr(guess, "interior_point", lambda A, y, *_: np.ones(len(y)))
     for solve in (
         lambda: ml.hard_margin(X, y, intercept=True),
         lambda: ml.soft_margin(X, y, C=10, intercept=True),

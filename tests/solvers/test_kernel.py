@@ -7,6 +7,7 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC
 
 import margin_lib as ml
+from tests.solvers import fuzz, tables
 from tests.solvers.fuzz import route
 
 both = pytest.mark.parametrize("intercept", [False, True])
@@ -111,6 +112,22 @@ def test_a_few_hundred_rows_with_and_without_libsvm(kind, C, intercept):
         assert fit.alpha.min() >= 0 and (fit.alpha <= C).all()
         assert not intercept or abs(beta.sum()) <= 1e-11 * fit.alpha.sum()
         assert [primal, fit.alpha.sum() - beta @ scores / 2] == approx([fit.objective] * 2)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_ordinary_kernels_agree_with_svc(seed):
+    K, labels = tables.gram(seed, 250)
+    for C in 0.01, 1:
+        fit = ml.kernel_margin(K, labels, C=C, intercept=True)
+        peer = SVC(kernel="precomputed", C=C, tol=1e-7).fit(K, labels)
+        beta, rows = peer.dual_coef_[0], peer.support_
+        dual = np.abs(beta).sum() - beta @ K[np.ix_(rows, rows)] @ beta / 2
+        assert fit.objective == approx(dual, rel=1e-5)
+
+
+@pytest.mark.parametrize("seed", [4046, 4223])
+def test_a_near_tie_and_a_nearly_singular_K_against_exact_arithmetic(seed):
+    assert fuzz.kernel(seed) == "solved"
 
 
 def test_memory_is_under_four_times_K_even_if_every_point_is_on_the_margin():

@@ -9,6 +9,7 @@ from pytest import approx
 from sklearn import datasets
 
 import margin_lib as ml
+from tests.solvers import tables
 from tests.solvers.awkward import rotation
 from tests.solvers.fuzz import assert_witness, route
 
@@ -245,9 +246,36 @@ def test_thousands_of_rows_on_the_margin_take_few_steps(kind, monkeypatch):
     assert len(fit.on_margin) > 1000 and 0 < len(steps) < 60
 
 
+@pytest.mark.parametrize("seed", range(2 * len(tables.KINDS)))
+def test_ordinary_long_tables_are_solved_in_few_steps(seed, monkeypatch):
+    (X, y), steps, qr = tables.table(seed, 2500), [], np.linalg.qr
+    monkeypatch.setattr(np.linalg, "qr", lambda edges: steps.append(1) or qr(edges))
+    for C, intercept in (0.01, True), (1, False), (100, True):
+        assert_optimal(solve(X, y, C, intercept), X, y, C, intercept)
+    assert 0 < len(steps) < 60
+
+
+def test_a_rare_class_that_no_feature_predicts_gives_w_zero_under_a_large_C():
+    for seed in range(5):
+        rng = np.random.default_rng(seed)
+        X, y = rng.integers(1, 6, (5000, 20)) * 1.0, np.where(rng.random(5000) < 0.03, 1.0, -1)
+        fit = solve(X, y, 100, True)
+        assert not fit.w.any() and fit.b == -1
+        assert fit.objective == approx(2 * 100 * (y > 0).sum())
+
+
+def test_rows_that_differ_only_in_a_tiny_column_are_not_taken_as_equal():
+    rng = np.random.default_rng(0)
+    y = rng.choice([-1.0, 1.0], 400)
+    X = np.column_stack([rng.integers(3, size=400), 1e-17 * (y + rng.normal(size=400))])
+    fit = solve(X, y, 1, False)
+    assert_optimal(fit, X, y, 1, False)
+    assert fit.w[1] == approx((fit.alpha * y) @ X[:, 1], rel=1e-6, abs=0)
+
+
 @both
 @pytest.mark.parametrize("n, d", [(40, 2), (600, 8), (30, 100)])
-def test_a_row_with_three_times_the_price_counts_as_three_rows(n, d, intercept):
+def test_a_row_with_three_times_the_penalty_counts_as_three_rows(n, d, intercept):
     rng = np.random.default_rng(n)
     (X, y), copies = blobs(rng, n, d, separable=False), rng.integers(1, 4, n)
     fit = solve(X, y, 0.003 * copies, intercept)
@@ -257,12 +285,12 @@ def test_a_row_with_three_times_the_price_counts_as_three_rows(n, d, intercept):
 
 
 @pytest.mark.parametrize("C", [1e-7, 0.01, 1, 100])
-def test_balanced_prices_let_a_rare_class_be_found(C):
+def test_balanced_penalties_let_a_rare_class_be_found(C):
     rng = np.random.default_rng(0)
     y = np.where(np.arange(3000) < 70, 1.0, -1.0)
     X = rng.normal(size=(3000, 3)) + 0.4 * y[:, None]
-    prices = C * np.where(y > 0, 1500 / 70, 1500 / 2930)
-    assert_optimal(fit := solve(X, y, prices, True), X, y, prices, True)
+    penalties = C * np.where(y > 0, 1500 / 70, 1500 / 2930)
+    assert_optimal(fit := solve(X, y, penalties, True), X, y, penalties, True)
     assert C < 0.01 or np.mean(X[:70] @ fit.w + fit.b > 0) > 0.6
     assert (X @ (plain := solve(X, y, C, True)).w + plain.b).max() < 0
 

@@ -5,14 +5,13 @@ import sys
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from dataclasses import replace
-from numbers import Integral
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from margin_lib.inputs import as_labels, as_sample
+from margin_lib.inputs import as_labels, as_sample, as_whole_number
 from margin_lib.own_data.report import folds
 from margin_lib.own_data.report.page import MarginReport
 from margin_lib.own_data.report.results import Classifier
@@ -53,10 +52,8 @@ def margin_report(
     """
     if repeats not in ("auto", "copies", "cases"):
         raise ValueError(f"repeats must be 'auto', 'copies' or 'cases', not {repeats!r}.")
-    for option, value, least in ("seed", seed, 0), ("fit_rows", fit_rows, 10):
-        whole = isinstance(value, Integral) and int(value) >= least
-        if not whole and (option, value) != ("fit_rows", None):
-            raise ValueError(f"{option} must be a whole number, at least {least}, not {value!r}.")
+    seed = as_whole_number(seed, "seed", 0)
+    fit_rows = None if fit_rows is None else as_whole_number(fit_rows, "fit_rows", 10)
     table = _as_table(data, y, label, options)
     X, y, every = table.X, table.y, np.arange(len(table.y))
     call = [table.arguments, f"seed={seed}"]

@@ -7,8 +7,9 @@ from numpy.typing import NDArray
 
 from margin_lib.inputs import Array, Indices
 from margin_lib.own_data.tables.reading import Table
+from margin_lib.result import Result
 from margin_lib.risk import Estimate
-from margin_lib.solvers.results import HardMargin, Result
+from margin_lib.solvers.results import HardMargin
 
 
 @dataclass(frozen=True, eq=False)

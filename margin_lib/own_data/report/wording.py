@@ -10,8 +10,8 @@ import numpy as np
 from margin_lib.inputs import Array, Indices
 from margin_lib.own_data.report.results import Findings
 from margin_lib.own_data.report.validation import FEWEST, search_rows
-from margin_lib.own_data.words import count, name_rows, shortened, some
 from margin_lib.risk import Estimate
+from margin_lib.words import count, name_rows, shortened, some
 
 MOST_DOTS = 2_000
 BY_CHANCE = 0.05  # Separability that coin tosses achieve this often is weak evidence.

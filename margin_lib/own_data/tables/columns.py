@@ -10,7 +10,7 @@ from numbers import Integral
 
 from margin_lib.own_data.tables.numbers import is_number
 from margin_lib.own_data.tables.sheet import Row, Sheet, filled, first_rows
-from margin_lib.own_data.words import name_rows, quote, some, written
+from margin_lib.words import name_rows, quote, some, written
 
 # What pandas and R's readr call a column with no name, and the names that can only be an index.
 UNNAMED = re.compile(r"|Unnamed: \d+(\.\d+)*(_[xy])?|\.\.\.\d+")

@@ -14,7 +14,7 @@ from margin_lib.own_data.tables.kinds import Kind, kind_of_numbers, kind_of_text
 from margin_lib.own_data.tables.labels import label_key, rank, spellings
 from margin_lib.own_data.tables.numbers import MARKS, MISSING, find_decimal, read_number, read_plain
 from margin_lib.own_data.tables.sheet import Formula, Row, StoredNumber
-from margin_lib.own_data.words import name_rows, quote, some
+from margin_lib.words import name_rows, quote, some
 
 ID_COLUMNS = 25  # from either end of a table
 MOST_INDICATORS = 50_000_000  # cells made from one column, at 8 bytes each

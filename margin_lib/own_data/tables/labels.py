@@ -9,7 +9,7 @@ from typing import Any
 
 from margin_lib.own_data.tables.columns import Layout, tidy
 from margin_lib.own_data.tables.numbers import MISSING, TRUTH
-from margin_lib.own_data.words import as_list, name_rows, quote, some
+from margin_lib.words import as_list, name_rows, quote, some
 
 Key = Decimal | str  # what all spellings of one label share
 

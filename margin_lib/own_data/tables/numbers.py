@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from margin_lib.own_data.tables.sheet import StoredNumber
-from margin_lib.own_data.words import quote
+from margin_lib.words import quote
 
 MARKS = {".": "point", ",": "comma"}
 TRUTH = {"true": 1.0, "false": 0.0}

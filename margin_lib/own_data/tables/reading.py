@@ -19,8 +19,8 @@ from margin_lib.own_data.tables.labels import choose_classes, label_key, spellin
 from margin_lib.own_data.tables.numbers import MARKS, MISSING, is_number
 from margin_lib.own_data.tables.sheet import Formula, Row, filled, first_rows
 from margin_lib.own_data.tables.sources import Source, open_sheet
-from margin_lib.own_data.words import as_list, count, name_rows, quote, some, written
-from margin_lib.solvers.results import Result
+from margin_lib.result import Result
+from margin_lib.words import as_list, count, name_rows, quote, some, written
 
 
 @dataclass(frozen=True, eq=False, repr=False)

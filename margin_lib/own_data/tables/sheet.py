@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any
 
-from margin_lib.own_data.words import quote
+from margin_lib.words import quote
 
 Row = tuple[Any, list[str]]  # the number that a spreadsheet shows (or a DataFrame's index), cells
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from margin_lib.own_data.tables.numbers import is_number
 from margin_lib.own_data.tables.sheet import Formula, Row, Sheet, as_cell, filled
-from margin_lib.own_data.words import quote, some
+from margin_lib.words import quote, some
 
 # Blank cells take no room in the file, so its size alone does not bound the work.
 MAX_CELLS = 20_000_000

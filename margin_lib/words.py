@@ -15,6 +15,15 @@ def shortened(text: str) -> str:
     return text if len(text) <= 60 else f"{text[:38]}…{text[-20:]}"
 
 
+def listed(entries: list[str], most: int = 6) -> str:
+    """The first few entries, for a message.
+
+    >>> listed(["1", "2", "3"], most=2)
+    '1, 2, ...'
+    """
+    return ", ".join([*entries[:most], "..."] if len(entries) > most else entries)
+
+
 def some(items: Sequence[object], most: int = 8) -> str:
     """The first few items, and how many others there are."""
     rest = f" and {len(items) - most:,} more" if len(items) > most else ""
