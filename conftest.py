@@ -3,10 +3,20 @@
 import os
 import sys
 
+import pytest
+
 os.environ["MARGINS_PROGRESS"] = "off"  # never read or write a real record of progress
-os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"  # each core has a worker
+os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = (
+    "1"  # the workers fill the cores
+)
 
 # Hundreds of Pythons are started, and without bytecode each would compile scipy and Jupyter anew.
 # uv installs none, and container images often forbid writing it.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, to compute while another waits for a browser or a time limit."""
+    return (yield) + 1

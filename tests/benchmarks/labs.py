@@ -116,14 +116,13 @@ def main():
 
 
 def bursts(page, handle):
-    jl.slow_network(page)
     handle.scroll_into_view_if_needed()
     for delay in 0, 100:
-        page.evaluate(f"window.delay = {delay}")
-        found = jl.burst(handle)
+        with jl.slow_network(page, delay):
+            found = jl.burst(handle)
         print(
-            f"Delay {delay} ms: after {found['moves']} moves, {found['messages']} more "
-            f"message(s), and settled in {found['settle']:.0f} ms."
+            f"Delay {delay} ms: after {found['moves']} moves, settled in {found['settle']:.0f} ms. "
+            f"Messages sent meanwhile: {found['messages']}."
         )
 
 

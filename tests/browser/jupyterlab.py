@@ -33,6 +33,19 @@ SETTINGS = {
     "extensionmanager-extension/plugin": {"enabled": False},
     "notebook-extension/tracker": {"windowingMode": "none"},
 }
+# Slow to start, and of no use to a lesson. Students do not have nbgrader at all.
+UNUSED_EXTENSIONS = ["jupyter_lsp"] + [
+    f"nbgrader.server_extensions.{name}"
+    for name in ("formgrader", "validate_assignment", "assignment_list", "course_list")
+]
+CONFIG = {
+    "jupyter_server_config.json": {
+        "ServerApp": {"jpserver_extensions": dict.fromkeys(UNUSED_EXTENSIONS, False)}
+    },
+    "labconfig/page_config.json": {
+        "disabledExtensions": {"@jupyter/nbgrader": True, "@jupyterlab/lsp-extension": True}
+    },
+}
 FLAGS = [
     "--no-browser",
     "--allow-root",
@@ -63,11 +76,14 @@ def chromium():
         yield playwright.chromium.launch(executable_path=CHROMIUM, args=CHROMIUM_FLAGS)
 
 
+def write_json(path, values):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps(values))
+
+
 def write_settings(folder):
     for plugin, values in SETTINGS.items():
-        path = folder / "@jupyterlab" / f"{plugin}.jupyterlab-settings"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(json.dumps(values))
+        write_json(folder / "@jupyterlab" / f"{plugin}.jupyterlab-settings", values)
 
 
 @contextmanager
@@ -80,6 +96,8 @@ def server(root, home=None):
     with tempfile.TemporaryDirectory() as folder:
         state, token = Path(folder), secrets.token_hex(16)
         write_settings(state / "JUPYTERLAB_SETTINGS_DIR")
+        for name, values in CONFIG.items():
+            write_json(state / "JUPYTER_CONFIG_DIR" / name, values)
         folders = ["JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR"]
         folders += ["JUPYTERLAB_SETTINGS_DIR", "JUPYTERLAB_WORKSPACES_DIR"]
         environment = os.environ | {name: str(state / name) for name in folders}
@@ -250,15 +268,22 @@ def burst(handle, seconds=2):
     )
 
 
-def slow_network(page):
-    """Count the page's messages to the kernel, and hold each for `window.delay` milliseconds."""
-    page.evaluate(
-        """() => {
+@contextmanager
+def slow_network(page, delay):
+    """Count the page's messages to the kernel, and hold each for so many milliseconds."""
+    send = page.evaluate_handle(
+        """(delay) => {
             const send = WebSocket.prototype.send;
-            Object.assign(window, {sent: 0, delay: 0});
+            window.sent = 0;
             WebSocket.prototype.send = function (data) {
                 window.sent++;
-                setTimeout(() => send.call(this, data), window.delay);
+                setTimeout(() => send.call(this, data), delay);
             };
-        }"""
+            return send;
+        }""",
+        delay,
     )
+    try:
+        yield
+    finally:
+        send.evaluate("(send) => { WebSocket.prototype.send = send; }")

@@ -37,7 +37,7 @@ def firefox(tmp_path_factory):
         browser.cleanup()
 
 
-def test_drag_then_save_and_go_on(firefox, tmp_path):
+def test_drag_then_save_and_go_on(firefox, address, course):
     def until(expression):
         script = f"return Boolean({expression})"
         Wait(firefox, PATIENCE).until(
@@ -54,29 +54,28 @@ def test_drag_then_save_and_go_on(firefox, tmp_path):
         keys = firefox.actions.sequence("key", "keyboard")
         keys.key_down(modifier).key_down(key).key_up(key).key_up(modifier).perform()
 
-    path = tmp_path / "day.ipynb"
+    path = course / "firefox.ipynb"
     jl.write_notebook(path, PLAYGROUND, NEXT, "")
-    with jl.server(tmp_path) as address:
-        firefox.navigate(address(path.name))
-        until(f"{jl.IS_OPEN} && {jl.IS_IDLE} && !document.querySelector('#jupyterlab-splash')")
-        find(".cm-content").click()
-        press(Keys.SHIFT, Keys.RETURN)
-        until_text(".margin-readout", "margin 1.000")
+    firefox.navigate(address(path.name))
+    until(f"{jl.IS_OPEN} && {jl.IS_IDLE} && !document.querySelector('#jupyterlab-splash')")
+    find(".cm-content").click()
+    press(Keys.SHIFT, Keys.RETURN)
+    until_text(".margin-readout", "margin 1.000")
 
-        first, second = (find(f"[data-handle=point-{i}]") for i in (0, 1))
-        halfway = round((second.rect["x"] - first.rect["x"]) / 2)
-        mouse = firefox.actions.sequence("pointer", "mouse", {"pointerType": "mouse"})
-        mouse.pointer_move(0, 0, origin=first).pointer_down()
-        mouse.pointer_move(halfway, 0, duration=200, origin="pointer").pointer_up().perform()
-        until_text(".margin-readout", "margin 0.500")
-        until("document.activeElement.dataset.handle === 'point-0'")
+    first, second = (find(f"[data-handle=point-{i}]") for i in (0, 1))
+    halfway = round((second.rect["x"] - first.rect["x"]) / 2)
+    mouse = firefox.actions.sequence("pointer", "mouse", {"pointerType": "mouse"})
+    mouse.pointer_move(0, 0, origin=first).pointer_down()
+    mouse.pointer_move(halfway, 0, duration=200, origin="pointer").pointer_up().perform()
+    until_text(".margin-readout", "margin 0.500")
+    until("document.activeElement.dataset.handle === 'point-0'")
 
-        press(Keys.CONTROL, "s")
-        until(f"!{jl.NOTEBOOK}.model.dirty")
-        assert nbformat.read(path, 4).cells[0].execution_count == 1
+    press(Keys.CONTROL, "s")
+    until(f"!{jl.NOTEBOOK}.model.dirty")
+    assert nbformat.read(path, 4).cells[0].execution_count == 1
 
-        press(Keys.SHIFT, Keys.RETURN)
-        until_text(".jp-InputPrompt", "[2]")
-        press(Keys.SHIFT, Keys.RETURN)
-        until_text(".jp-Notebook", "moved: True")
-        until_text(".margin-readout", "margin 0.500")
+    press(Keys.SHIFT, Keys.RETURN)
+    until_text(".jp-InputPrompt", "[2]")
+    press(Keys.SHIFT, Keys.RETURN)
+    until_text(".jp-Notebook", "moved: True")
+    until_text(".margin-readout", "margin 0.500")

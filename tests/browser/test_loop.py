@@ -84,14 +84,14 @@ def test_save_restart_the_server_and_reopen(browser, tmp_path):
         page.get_by_role("button", name="Reset").click()
         expect(page.get_by_text("Met before")).to_be_visible()
 
-    with jl.server(folder, home) as address:
-        with jl.notebook(browser, address("day.ipynb")) as page:
+    with jl.server(folder, home) as address, jl.window(browser) as page:
+        with jl.tab(page, address, "day.ipynb"):
             expect(page.locator(WIDGET)).to_contain_text("model not found")  # so it is trusted
             expect_the_still_and_no_error(page)
             jl.run_cell(page, 0)
             expect(page.get_by_text("Met before")).to_be_visible()
 
-        with jl.notebook(browser, address("00_start_here.ipynb")) as page:
+        with jl.tab(page, address, "00_start_here.ipynb"):
             page.locator(".cm-content", has_text="show_progress").click()
             page.keyboard.press("Shift+Enter")
             progress = page.locator(WIDGET)

@@ -140,10 +140,9 @@ def test_a_burst_of_moves_leaves_no_backlog(open_notebook, course, delay):
     jl.write_notebook(course / f"burst-{delay}.ipynb", PLAYGROUND)
     with open_notebook(f"burst-{delay}.ipynb") as page:
         jl.run_all(page)
-        jl.slow_network(page)
-        page.evaluate(f"window.delay = {delay}")
-        assert jl.burst(point(page, 0))["messages"] <= 2
-        expect(readout(page)).to_contain_text("margin 1.010")
+        with jl.slow_network(page, delay):
+            assert jl.burst(point(page, 0))["messages"] <= 2
+            expect(readout(page)).to_contain_text("margin 1.010")
 
 
 def test_a_lab_goes_on_after_a_drag_that_the_kernel_answered_while_busy(open_notebook, course):
