@@ -105,13 +105,14 @@ def _certify(
     tie = TIE + noise.max() if soft else math.inf
     b, b_range, excess = certify.place_band(scores, y, alpha, C, intercept, tie)
     w_squared = float((alpha * y) @ scores)
-    rounding = EPS * alpha @ terms  # the error in |w|^2
-    flat = soft and w_squared <= rounding  # w is 0, as far as K can tell.
-    if w is None:
-        length, known = np.sqrt(w_squared), flat or rounding < STRICT * w_squared
+    flat = soft and w_squared <= EPS * alpha @ terms  # w is 0, as far as K can tell.
+    if w is None:  # The margins must then be right to a small part of w.x, not just of 1.
+        length = np.sqrt(w_squared)
+        reach = 1.0 if flat else w_squared / alpha.sum() * STRICT / TOLERANCE
+        known = flat or EPS * alpha @ (terms + 1) < STRICT * w_squared
     else:
-        length, known = norm(w), abs(w_squared - w @ w) <= TOLERANCE * w_squared + alpha @ noise / 4
-    reach = w_squared / alpha.sum() * STRICT / TOLERANCE if w is None and not flat else 1.0
+        length, reach = norm(w), 1.0
+        known = abs(w_squared - w @ w) <= TOLERANCE * w_squared + alpha @ noise / 4
     length, doubt = 0.0 if flat else length, np.minimum(noise, DOUBT)
     if not (known and certify.gap_is_closed(excess, alpha, C, w_squared, doubt, reach)):
         return None

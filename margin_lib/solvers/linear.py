@@ -109,7 +109,8 @@ def _candidates(X: Array, y: Array, C: Array, intercept: bool) -> Iterator[Answe
         K = X @ X.T
         alpha, exact = guess_from_gram(K, y, C, intercept)
         w = (alpha * y) @ X
-        if exact and alpha.sum() * math.sqrt(K.max()) <= CANCELLATION * norm(w):
+        resolved = exact and EPS * alpha.sum() < STRICT * (w @ w)  # w.x is not lost beside 1.
+        if resolved and alpha.sum() * math.sqrt(K.max()) <= CANCELLATION * norm(w):
             yield w, alpha  # Squaring cost few digits.
         yield finish(X, y, C, intercept, *warm_start(X, y, alpha, C, intercept))
     else:

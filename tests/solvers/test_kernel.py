@@ -125,8 +125,8 @@ def test_ordinary_kernels_agree_with_svc(seed):
         assert fit.objective == approx(dual, rel=1e-5)
 
 
-@pytest.mark.parametrize("seed", [4046, 4223])
-def test_a_near_tie_and_a_nearly_singular_K_against_exact_arithmetic(seed):
+@pytest.mark.parametrize("seed", [3121, 4046, 4223])
+def test_a_tiny_C_a_near_tie_and_a_nearly_singular_K_against_exact_arithmetic(seed):
     assert fuzz.kernel(seed) == "solved"
 
 
