@@ -39,9 +39,10 @@ def table(seed, n):
 
 
 def gram(seed, n):
-    """The same table under SVC's default Gaussian kernel, a narrow one, or its cubic kernel."""
+    """The same table under SVC's default Gaussian kernel, a narrow one, or a cubic one."""
     X, y = table(seed, n)
     gamma = 1 / X.shape[1] / X.var()
     if seed % 4 == 3:
-        return (gamma * X @ X.T) ** 3, y
+        X = scale(X)
+        return (1 + X @ X.T / X.shape[1]) ** 3, y
     return rbf_kernel(X, gamma=8 * gamma if seed % 4 == 2 else gamma), y
