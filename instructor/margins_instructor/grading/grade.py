@@ -8,7 +8,7 @@ from pathlib import Path
 
 import joblib
 
-from margin_lib.own_data.words import quote
+from margin_lib.words import quote
 from margins_instructor.grading import (
     decisions,
     folder,

@@ -15,7 +15,7 @@ from nbgrader import preprocessors, utils
 from nbgrader.nbgraderformat import MetadataValidator
 from nbgrader.nbgraderformat.common import SchemaMismatchError
 
-from margin_lib.own_data.words import count
+from margin_lib.words import count
 from margins_instructor.grading import problems
 
 KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}

@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
-from margin_lib.own_data.words import count
+from margin_lib.words import count
 from margins_instructor.grading.decisions import Action, Decision, last
 from margins_instructor.grading.intake.attribution import Holder
 from margins_instructor.grading.intake.store import File, FileKind

@@ -2,7 +2,7 @@
 
 import shlex
 
-from margin_lib.own_data.words import some
+from margin_lib.words import some
 from margins_instructor.grading.decisions import Action, Decision, last
 from margins_instructor.grading.folder import Assignment
 from margins_instructor.grading.intake.attribution import Attribution

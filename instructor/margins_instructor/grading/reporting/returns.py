@@ -4,7 +4,7 @@ import io
 import zipfile
 from dataclasses import dataclass, field
 
-from margin_lib.own_data.words import count
+from margin_lib.words import count
 from margins_instructor.grading import folder
 from margins_instructor.grading.decisions import Action, Decision, last
 from margins_instructor.grading.folder import Assignment
