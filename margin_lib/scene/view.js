@@ -123,20 +123,29 @@ function createPanel(stage, input) {
     handle.gesture ??= handle.serial;
   }
 
+  // A press may be within reach of several handles. In a tie, the one that it hit is on top.
+  function nearest(event, hit) {
+    const pressed = toPixels(pointer(event));
+    const distance = ({ at }) => Math.hypot(...toPixels(at).map((value, i) => value - pressed[i]));
+    return [...handles.values()].reduce((best, other) => (distance(other) < distance(best) ? other : best), hit);
+  }
+
   function createHandle(name) {
     const node = make(svg, "g", { "data-handle": name, tabindex: 0, role: "application" });
-    make(node, "circle", { r: 17, fill: "transparent" });
+    make(node, "circle", { r: 17, fill: "transparent", class: "margin-reach" });
     make(node, "circle", { r: 15.5, class: "margin-focus" });
     const handle = { name, node, serial: 0, look: make(node, "g") };
     const isPoint = editable && name.startsWith("point-");
     let grip = null;
 
-    node.addEventListener("pointerdown", (event) => {
-      if (event.button !== 0) return;
+    handle.grab = (event) => {
       grip = pointer(event).map((value, i) => handle.at[i] - value);
       handle.gesture = undefined;
       node.setPointerCapture(event.pointerId);
       node.focus({ preventScroll: true });
+    };
+    node.addEventListener("pointerdown", (event) => {
+      if (event.button === 0) nearest(event, handle).grab(event);
     });
     node.addEventListener("pointermove", (event) => {
       if (grip) move(handle, pointer(event).map((value, i) => value + grip[i]));
@@ -233,16 +242,33 @@ function createSlider(parent, { label, stops, event }, input) {
   const value = make(row, "span", { class: "margin-value" });
   let serial = 0;
   let gesture;
-  claim(node, SLIDER_KEYS);
-  node.addEventListener("input", () => {
+  let shown;
+  let landing = null; // of a finger that may yet scroll the page. The browser moves the thumb at once.
+
+  function report() {
+    if (landing) return;
     serial = input.report({ ...event, index: node.valueAsNumber, gesture });
     gesture ??= serial;
+  }
+  function accept() {
+    if (!landing) return;
+    landing = null;
+    if (node.valueAsNumber !== shown) report();
+  }
+  claim(node, SLIDER_KEYS);
+  node.addEventListener("input", report);
+  node.addEventListener("pointerdown", (press) => (landing = press.pointerType === "touch" ? press : null));
+  node.addEventListener("pointermove", ({ x, y }) => {
+    if (landing && Math.abs(x - landing.x) > Math.abs(y - landing.y)) accept();
   });
+  node.addEventListener("pointerup", accept);
+  node.addEventListener("pointercancel", () => ([landing, node.value] = [null, shown]));
   for (const start of ["pointerdown", "keydown"]) {
     node.addEventListener(start, ({ repeat }) => repeat || (gesture = undefined));
   }
   return {
     show({ index, text }, frame) {
+      shown = index;
       if (serial <= frame.answered) node.value = index; // or it is ahead of the frame
       set(node, { "aria-valuetext": text });
       set(value, { textContent: text });

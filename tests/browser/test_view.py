@@ -54,7 +54,7 @@ def lab():
 @pytest.fixture
 def page(browser, lab):
     folder = Path(scene.__file__).parent
-    with browser.new_context() as context:
+    with browser.new_context(has_touch=True) as context:
         page = context.new_page()
         page.expose_function("answer", lab.answer)
         page.add_style_tag(path=folder / "view.css")
@@ -76,6 +76,40 @@ def test_a_slider_plays_to_its_limit_and_stops(page, lab):
     press(page, "Undo")
     assert lab.state == State()
     expect(page.get_by_text("Met before")).to_be_visible()
+
+
+def swipe(page, x, y, dx, dy):
+    screen = page.context.new_cdp_session(page)
+    for kind, share in ("touchStart", 0), ("touchMove", 0.5), ("touchMove", 1):
+        point = {"x": x + share * dx, "y": y + share * dy}
+        screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [point]})
+    screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+
+def test_a_finger_sets_a_slider_but_not_by_scrolling_over_it(page, lab):
+    page.add_style_tag(content="body { padding: 300px 0 2000px; }")
+    slider = page.get_by_role("slider")
+    slider.tap()
+    expect(slider).to_have_attribute("aria-valuetext", "3")
+    swipe(page, *jl.centre(slider), -70, 0)
+    expect(slider).to_have_attribute("aria-valuetext", "0")
+    swipe(page, *jl.centre(slider), 2, -100)
+    page.wait_for_function("scrollY > 0")
+    press(page, WORDS)
+    expect(slider).to_have_value("0")
+    assert lab.state == State(sign=-1)
+
+
+def test_a_press_within_reach_of_two_handles_takes_the_nearer(page, lab):
+    def draw_two(state):
+        handles = [Handle("at", state.at), Handle("on top", (1.1, 1.0))]
+        return Scene([Panel(Axes((0, 3), (0, 3)), handles)], "Two handles.")
+
+    lab.draw = draw_two
+    press(page, WORDS)
+    jl.drag(page, page.locator("[data-handle=at]"), 0, -110)
+    press(page, "plus")
+    assert lab.state.at == (1, 2)
 
 
 def test_training_goes_on_through_a_drag_until_it_is_paused(page, lab):
