@@ -82,6 +82,13 @@ def test_in_the_students_repository_and_the_sites_downloads(lessons, solutions):
     assert site.downloads(files).keys() >= {name for name in files if name.startswith("notebooks/")}
 
 
+def test_every_sitting_leads_to_the_solutions():
+    for path in (course.notebooks_folder() / "solutions").glob(course.LESSON):
+        lesson = (course.notebooks_folder() / path.name).read_text(encoding="utf-8")
+        sittings = lesson.split("**A place to stop.**")
+        assert all(f"](solutions/{path.name}" in sitting for sitting in sittings), path.name
+
+
 def test_a_problem_set_needs_no_other_file():
     for master in Path(margins_instructor.__file__).with_name("problem_sets").glob("*.ipynb"):
         assert not dead_ends({master.name: master.read_bytes()})
