@@ -2,6 +2,7 @@
 
 import ast
 import re
+from pathlib import Path
 
 import pytest
 from margins_instructor import colab
@@ -59,6 +60,15 @@ def test_a_module_of_another_lesson_stays_if_a_notebook_imports_it():
     part = edition.choose([1], [])
     part.notebooks["01_margins.ipynb"].cells[1].source += "\nfrom margin_lib.labs import kernels"
     assert "margin_lib/labs/kernels.py" in library.files(part)
+
+
+def test_no_module_needs_the_labs_or_checks_of_another_lesson():
+    """So leaving a lesson's modules out breaks none of the rest."""
+    topics = {lesson.topic for lesson in LESSONS}
+    for name, content in library.files(edition.choose(None, None)).items():
+        imports = re.findall(r"(?m)^ *(?:from|import) .*", content.decode())
+        used = re.findall(r"\w+", " ".join(library.IMPORTED.findall("\n".join(imports))))
+        assert topics.intersection(used) <= {Path(name).stem}, name
 
 
 def test_a_lab_is_made_from_what_it_needs_and_nothing_that_a_browser_lacks():

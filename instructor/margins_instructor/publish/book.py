@@ -14,12 +14,13 @@ from margins_instructor.links import Repository
 from margins_instructor.publish import slides
 from margins_instructor.publish.edition import GLOSSARY, OPENING, Edition, solutions_file
 from margins_instructor.publish.figures import Figures, about, has_picture
-from margins_instructor.publish.library import parse
+from margins_instructor.publish.programs import parse
 from margins_instructor.publish.templates import fill
 
 COURSE_ZIP = "margins-course.zip"
 # True only in Jupyter: a web page has nothing to run again.
 COMING_BACK = re.compile(r" ?When you come back, [^.]*\*\*Run ▸ [^*]*\*\*\.")
+READS_A_LAB = re.compile(r"\w\.state\b")
 
 
 @dataclass
@@ -73,6 +74,9 @@ class Book:
         else:
             note = fill("elsewhere.html", what="This part works in the notebook", ways=ways)
             outputs = self.figures.html(cells, root, note)
+            if READS_A_LAB.search(cell.source):
+                what = "This output follows the lab only in the notebook"
+                outputs += fill("elsewhere.html", what=what, ways=ways)
         if has_picture(cell) and len(parse(cell.source).body) == 1:  # as labs.shrink_w() is
             return [_html(outputs)]
         code = [v4.new_code_cell(cell.source)]

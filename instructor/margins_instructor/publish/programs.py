@@ -3,7 +3,12 @@
 import ast
 from collections.abc import Sequence
 
-from margins_instructor.publish.library import parse
+from IPython.core.inputtransformer2 import TransformerManager
+
+
+def parse(cell: str) -> ast.Module:
+    """A code cell, which may use IPython's magics."""
+    return ast.parse(TransformerManager().transform_cell(cell))
 
 
 def lab_program(cells: Sequence[str]) -> str:
