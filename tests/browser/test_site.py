@@ -21,13 +21,20 @@ from tests.browser.website import LABS, open_live, visitor
 from tests.coursework.classroom import MARGINS
 from tests.publish.pages import broken_links
 
-PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
+PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
 MOST_BYTES = 14_000_000
 SPY = """
 window.sent = [];
 const post = Worker.prototype.postMessage;
 Worker.prototype.postMessage = function (message) { sent.push(message); post.call(this, message); };
 """
+
+CUT_FORMULAS = """async () => {
+  await document.fonts.ready;
+  return [...document.querySelectorAll(".katex-display")]
+    .filter((formula) => formula.scrollWidth > formula.clientWidth + 2)
+    .map((formula) => formula.querySelector("annotation").textContent);
+}"""
 
 # The headings of the slides on which something is off the screen, cut off, or not valid TeX.
 FAULTY_SLIDES = """async () => {
@@ -106,7 +113,8 @@ def test_without_python_every_page_reads_on_a_phone(browser, host):
     with visitor(browser, host, **PHONE) as page:
         for name in ["index.html", *(path.as_posix() for path in book_pages())]:
             page.goto(host.address + name)
-            assert page.evaluate("document.documentElement.scrollWidth") == 390, name
+            assert page.evaluate("document.documentElement.scrollWidth") == 360, name
+            assert page.evaluate(CUT_FORMULAS) == [], name
             assert page.evaluate("[...document.images].every((image) => image.naturalWidth)"), name
             expect(page.locator("pre:visible", has_text=" as labs ")).to_have_count(
                 0
@@ -195,6 +203,8 @@ def test_a_student_with_a_phone_and_a_poor_connection(browser, host):
         host.sent.clear()
         lab, *_ = open_live(page, f"{host.address}01_margins.html")
         assert not [path for path, _ in host.sent if path.endswith((".zip", ".bin", ".mjs"))]
+        lab.evaluate("(lab) => lab.scrollIntoView({behavior: 'instant'})")
+        expect(lab.get_by_role("status")).to_be_in_viewport(ratio=0.99)  # though the lab is taller
         for _ in range(40):
             if not lab.locator(".margin-success").text_content():
                 lab.locator("g[data-handle]").first.press("ArrowUp")
@@ -203,8 +213,11 @@ def test_a_student_with_a_phone_and_a_poor_connection(browser, host):
         lab, other = open_live(page, page.url)[:2]
         expect(lab.get_by_text("Met before")).to_be_visible()
         expect(other.get_by_text("Met before")).to_be_hidden()
+        other.evaluate("(lab) => lab.scrollIntoView({behavior: 'instant'})")
         page.goto(host.address)
-        expect(page.locator(".margin-card").first).to_contain_text("Goals met: 1 of")
+        expect(page.locator(".margin-cards a").first).to_contain_text("Goals met: 1 of")
+        page.get_by_role("link", name="Go on with 1. Margins").tap()
+        expect(page.get_by_role("heading", name="The set of all separators")).to_be_in_viewport()
 
 
 def touch(page, handle, dx, dy):

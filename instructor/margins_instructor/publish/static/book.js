@@ -1,6 +1,7 @@
 // What the book's pages do besides Sphinx's own scripts.
 
 import { goLive, wasMet } from "./labs.js";
+import { ROOT, recall, remember } from "./memory.js";
 
 // The lab nearest to the screen starts first.
 const distance = (figure) => Math.abs(figure.getBoundingClientRect().top);
@@ -26,6 +27,31 @@ function countGoals() {
 }
 addEventListener("pageshow", countGoals); // also after Back, which runs no script again
 countGoals();
+
+// A lesson notes the section at which it was left, and the front page offers to go on there.
+const lesson = location.pathname.slice(ROOT.length).match(/^(?!00)\d\d_\w+/)?.[0];
+function notePlace() {
+  const isReached = (heading) => heading.getBoundingClientRect().top < innerHeight / 2;
+  const heading = [...document.querySelectorAll("article h2")].findLast(isReached);
+  const [section, title] = [heading?.parentNode.id, heading?.firstChild.textContent];
+  remember("place", JSON.stringify({ lesson, section, title }));
+}
+if (lesson) {
+  addEventListener("pagehide", notePlace);
+  document.addEventListener("visibilitychange", notePlace); // a phone may close a hidden page unheard
+}
+
+function offerPlace() {
+  const { lesson, section = "", title = "" } = JSON.parse(recall("place") ?? "{}");
+  const card = [...document.querySelectorAll(".margin-cards a")].find((a) => a.pathname === `${ROOT}${lesson}.html`);
+  if (!card) return;
+  const offer = document.querySelector(".margin-resume");
+  offer.querySelector("b").textContent = `Go on with ${card.querySelector("b").textContent}`;
+  offer.querySelector("span").textContent = title;
+  Object.assign(offer, { href: `${card.href}#${section}`, hidden: false });
+}
+addEventListener("pageshow", offerPlace);
+offerPlace();
 
 // Paper is light, and cannot be unfolded. Set-up code stays folded, and is left out.
 addEventListener("beforeprint", () => {

@@ -6,10 +6,9 @@
 // The page needs view.css and figures.css. A figure's data-host goes from "loading" to "live", or to
 // "failed", and the figure then gets a `margin-host` event. Its own labs share one Python.
 
+import { recall, remember } from "./memory.js";
 import { mount } from "./view.js";
 
-// Two courses on one host keep their records apart.
-const GOALS = `margins:${new URL("../..", import.meta.url).pathname}:goal:`;
 const SILENT = "The lab is not answering. If this lasts, load the page again.";
 const NO_PYTHON = "The live lab could not be loaded, so this is a still. Check your connection. ";
 const NO_LAB = "This lab could not start in this browser, so this is a still. It works in the notebook. ";
@@ -18,20 +17,7 @@ const labs = [];
 let worker = null;
 let progress = 0;
 
-// A browser may refuse all storage. The labs then work, and remember nothing.
-export function wasMet(name) {
-  try {
-    return localStorage.getItem(GOALS + name) !== null;
-  } catch {
-    return false;
-  }
-}
-
-function remember(name) {
-  try {
-    if (!wasMet(name)) localStorage.setItem(GOALS + name, new Date().toISOString());
-  } catch {}
-}
+export const wasMet = (name) => recall(`goal:${name}`) !== null;
 
 function announce(lab, state, ...content) {
   lab.figure.dataset.host = state;
@@ -62,7 +48,7 @@ function showFrame(lab, frame) {
     metBefore: wasMet(lab.figure.dataset.lab),
     silent: SILENT,
   });
-  if (frame.met) remember(frame.met);
+  if (frame.met && !wasMet(frame.met)) remember(`goal:${frame.met}`, new Date().toISOString());
   lab.view.show(frame);
   if (first) announce(lab, "live");
 }
