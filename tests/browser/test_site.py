@@ -254,6 +254,12 @@ def test_a_lecturer_shows_every_slide_and_works_a_lab(browser, host):
         page.keyboard.press("PageDown")  # as a presenter's remote control does
         assert page.evaluate("Reveal.getIndices().h") == slide + 1
 
+        with page.expect_popup() as speaker:
+            page.keyboard.press("s")
+        preview = speaker.value.frame_locator("#current-slide iframe")
+        expect(preview.locator(".slide-number-a")).to_have_text(str(slide + 2))
+        assert page.evaluate("Reveal.getIndices().h") == slide + 1
+
 
 def test_search_finds_the_lesson(browser, host):
     with visitor(browser, host) as page:

@@ -33,7 +33,6 @@ Reveal.initialize({
   defaultTiming: 120, // turns on the speaker's pacing clock, which reads each slide's data-timing
   hash: true,
   pdfSeparateFragments: false,
-  hashOneBasedIndex: true,
   slideNumber: "c/t",
   transition: "none",
   scrollActivationWidth: null,
