@@ -6,6 +6,7 @@ import time
 from contextlib import suppress
 
 PATIENCE = 180  # seconds
+POLL = 100  # milliseconds. By default Playwright looks at every frame, and so has them all drawn.
 
 
 def wait_for_server(process, runtime, log):

@@ -15,7 +15,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from margin_lib import record
 from scripts.record import METADATA
-from tests.servers import PATIENCE, wait_for_server
+from tests.servers import PATIENCE, POLL, wait_for_server
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 CHROMIUM_FLAGS = [
@@ -181,13 +181,13 @@ def tab(page, address, path):
 
 
 def wait_until_open(page):
-    page.wait_for_function(IS_OPEN)
+    page.wait_for_function(IS_OPEN, polling=POLL)
     page.locator("#jupyterlab-splash").wait_for(state="detached")
     wait_for_kernel(page)
 
 
 def wait_for_kernel(page):
-    page.wait_for_function(IS_IDLE)
+    page.wait_for_function(IS_IDLE, polling=POLL)
 
 
 def run_all(page):
@@ -196,7 +196,7 @@ def run_all(page):
                    window.jupyterapp.commands.execute('notebook:run-all-cells')
                        .finally(() => { window.finished = true; }); }"""
     )
-    page.wait_for_function("window.finished")
+    page.wait_for_function("window.finished", polling=POLL)
     wait_for_kernel(page)
     cells = page.evaluate(f"{NOTEBOOK}.model.toJSON().cells")
     assert not [o for cell in cells for o in cell.get("outputs", []) if o["output_type"] == "error"]

@@ -38,9 +38,10 @@ def work(page, lab):
 
     def by_keyboard(thing, sign):
         thing.focus()
+        modifier = "Shift+" if thing.get_attribute("data-moves") else ""
         for key in ["ArrowRight", "ArrowDown"] if sign > 0 else ["ArrowLeft", "ArrowUp"]:
             for _ in range(5 if key in ("ArrowRight", "ArrowLeft") else 3):
-                page.keyboard.press(f"Shift+{key}" if thing.get_attribute("data-moves") else key)
+                page.keyboard.press(modifier + key)
 
     for act in by_mouse, by_keyboard:
         # Not every point bears on the readout, so go on until one does.

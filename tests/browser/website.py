@@ -6,7 +6,7 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 
-from tests.servers import PATIENCE
+from tests.servers import PATIENCE, POLL
 
 PREFIX = "/~ada/autumn%20term/"
 LABS = "figure[data-program]"
@@ -72,7 +72,7 @@ def visitor(browser, host, **options):
 def open_live(page, address):
     """Open a page, wait for its labs, and return them."""
     page.goto(address)
-    page.wait_for_function(SETTLED)
+    page.wait_for_function(SETTLED, polling=POLL)
     labs = page.locator(LABS).all()
     assert [lab.get_attribute("data-host") for lab in labs] == ["live"] * len(labs), address
     return labs
