@@ -37,7 +37,7 @@ PATIENCE = 600  # seconds
 MIB = 2**20
 FORGE = "https://git.example.invalid/"  # git is told that this is a local folder
 
-LESSON, OTHER, HEAVIEST = "01_margins", "02_max_margin_min_norm", "03_perturbations"
+LESSON, OTHER, HEAVIEST = "01_margins", "02_max_margin_min_norm", "13_double_descent"
 EXERCISE, BLANK = "def training_error(", "return ..."
 CORRECTION = "The instructor corrected this paragraph."
 NEW_CELL = 'print("The instructor added this cell.")'
