@@ -25,9 +25,8 @@ def cell_minutes(cell: NotebookNode) -> float:
     text = cell.source
     if cell.cell_type == "code":
         lines = [line for line in text.splitlines() if line.strip() and "import " not in line]
-        return len(lines) / CODE_LINES_A_MINUTE + MINUTES["lab"] * (
-            LAB_CAPTION in str(cell.outputs)
-        )
+        playing = MINUTES["lab"] if LAB_CAPTION in str(cell.outputs) else 0
+        return len(lines) / CODE_LINES_A_MINUTE + playing
     questions = text.partition("### In words")[2]
     counts = {
         "displayed formula": text.count("$$") // 2,

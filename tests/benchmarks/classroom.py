@@ -68,7 +68,7 @@ def commit(repository):
 
 def publish(repository):
     """The repository for students, made as docs/jupyterhub.md says."""
-    run(PROGRAMS / "margins", "publish", repository.parent, "--lessons", "1-3")
+    run(PROGRAMS / "margins", "publish", repository.parent, "--lessons", "1-3,13")
     run("git", "init", "--initial-branch=main", cwd=repository)
     commit(repository)
 
