@@ -12,6 +12,7 @@ from margin_lib.inputs import Array
 
 EPS = float(np.finfo(float).eps)
 ROUNDED = 4 * EPS  # the relative error that a few operations leave in a number
+BLOCK = 16_000  # So many numbers at a time stay in the processor's cache.
 
 
 def norm(v: Array) -> float:
@@ -26,15 +27,19 @@ def accurate_sum(weights: Array, rows: Array) -> Array:
     array([1.])
     """
     used = weights.nonzero()[0]
-    weights, rows = weights[used, None], rows[used]
-    terms = weights * rows
-    # Halves of 26 bits multiply exactly, which recovers what rounding took from each term.
-    (a, a_low), (x, x_low) = _halves(weights), _halves(rows)
-    lost = (a * x - terms) + a * x_low + a_low * x + a_low * x_low
+    weights, rows = weights[used], rows[used]
     # Terms that are rounded to one coarse grid add exactly, and what they leave is tiny.
-    grid = np.ldexp(2.0, np.frexp(np.abs(terms).sum(axis=0))[1])
-    coarse = (terms + grid) - grid
-    return coarse.sum(axis=0) + ((terms - coarse) + lost).sum(axis=0)
+    grid = np.ldexp(2.0, np.frexp(np.abs(weights) @ np.abs(rows))[1])
+    exact, left, step = 0 * grid, 0 * grid, 1 + BLOCK // (1 + len(grid))
+    for top in range(0, len(rows), step):
+        weight, row = weights[top : top + step, None], rows[top : top + step]
+        terms = weight * row
+        # Halves of 26 bits multiply exactly, which recovers what rounding took from each term.
+        (a, a_low), (x, x_low) = _halves(weight), _halves(row)
+        lost = (a * x - terms) + a * x_low + a_low * x + a_low * x_low
+        coarse = (terms + grid) - grid
+        exact, left = exact + coarse.sum(axis=0), left + ((terms - coarse) + lost).sum(axis=0)
+    return exact + left
 
 
 def _halves(values: Array) -> tuple[Array, Array]:

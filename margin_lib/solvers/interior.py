@@ -51,7 +51,7 @@ def interior_point(A: Array, y: Array, C: Array, intercept: bool, gram: bool) ->
                 step = newton(A, y, intercept, alpha, rows, 1 / (gap / room).sum(axis=0))
                 new = _advance(step, room, gap)
                 new_error = np.vdot(new[0], new[1]) / alpha.sum()
-                if not new_error < (error / 2 if error < ROUGH else np.inf):
+                if not new_error < (error if error < ROUGH else np.inf):
                     break
                 last_room, (room, gap, w, b) = room, new
                 alpha[rows] = room[0]

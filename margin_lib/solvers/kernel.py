@@ -95,7 +95,7 @@ def _certify(
 ) -> KernelMargin | None:
     """The result, if alpha is optimal for K itself. With no w, it must also give |w|'s digits."""
     # Beyond this, the last digit of K decides how alpha is shared among points that nearly tie.
-    resolved = EPS * alpha.sum() * K.diagonal().max() <= (STRICT / 10 if w is None else TOLERANCE)
+    resolved = EPS * alpha.sum() * K.diagonal().max() <= TOLERANCE
     if not (certify.is_feasible(alpha, y, C, intercept) and resolved):
         return None
     support, soft = alpha.nonzero()[0], (alpha == C).any()
@@ -109,7 +109,7 @@ def _certify(
     if w is None:  # The margins must then be right to a small part of w.x, not just of 1.
         length = np.sqrt(w_squared)
         reach = 1.0 if flat else w_squared / alpha.sum() * STRICT / TOLERANCE
-        known = flat or EPS * alpha @ (terms + 1) < STRICT * w_squared
+        known = noise.max() <= STRICT and (flat or EPS * alpha @ (terms + 1) < STRICT * w_squared)
     else:
         length, reach = norm(w), 1.0
         known = abs(w_squared - w @ w) <= TOLERANCE * w_squared + alpha @ noise / 4

@@ -6,9 +6,19 @@ import scipy.optimize
 from pytest import approx
 
 import margin_lib as ml
-from margin_lib.solvers import certify, guess, kernel, linear
+from margin_lib.solvers import arithmetic, certify, guess, kernel, linear
+from tests.solvers.exact import rational
 
 X, y = np.array([[1.0, 0], [0, 1], [-1, -1]]), np.array([1.0, 1, -1])
+
+
+def test_a_long_sum_that_cancels_is_right_to_the_last_digit():
+    rng = np.random.default_rng(0)
+    weights, rows = rng.normal(size=arithmetic.BLOCK), rng.normal(size=(arithmetic.BLOCK, 2))
+    rows[-1] = (1e-9 - weights[:-1] @ rows[:-1]) / weights[-1]
+    truth = (rational(weights) @ rational(rows)).astype(float)
+    assert arithmetic.accurate_sum(weights, rows) == approx(truth, rel=1e-14, abs=0)
+    assert weights @ rows != approx(truth, rel=1e-9, abs=0)
 
 
 def test_the_hard_certificate():

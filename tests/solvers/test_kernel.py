@@ -7,6 +7,7 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC
 
 import margin_lib as ml
+from margin_lib.solvers import kernel
 from tests.solvers import fuzz, tables
 from tests.solvers.fuzz import route
 
@@ -123,6 +124,18 @@ def test_ordinary_kernels_agree_with_svc(seed):
         beta, rows = peer.dual_coef_[0], peer.support_
         dual = np.abs(beta).sum() - beta @ K[np.ix_(rows, rows)] @ beta / 2
         assert fit.objective == approx(dual, rel=1e-5)
+
+
+@pytest.mark.parametrize("seed", [3, 31, 51])
+def test_a_cubic_kernel_with_outlying_points_is_solved_without_a_feature_map(seed, monkeypatch):
+    K, labels = tables.gram(seed, 400)
+    with monkeypatch.context() as patch:
+        patch.delattr(kernel, "_feature_map")
+        fit = ml.kernel_margin(K, labels, C=100, intercept=True)
+    beta = fit.alpha * labels
+    slack = np.maximum(1 - labels * (K @ beta + fit.b), 0)
+    primal, dual = beta @ K @ beta / 2 + 100 * slack.sum(), fit.alpha.sum() - beta @ K @ beta / 2
+    assert [primal, dual] == approx([fit.objective] * 2)
 
 
 @pytest.mark.parametrize("seed", [3121, 4046, 4223])

@@ -255,6 +255,14 @@ def test_ordinary_long_tables_are_solved_in_few_steps(seed, monkeypatch):
     assert 0 < len(steps) < 60
 
 
+@pytest.mark.parametrize("seed", [36, 82])
+def test_the_guess_goes_on_while_its_last_steps_are_short(seed, monkeypatch):
+    (X, y), steps, qr = tables.table(seed, 5000), [], np.linalg.qr
+    monkeypatch.setattr(np.linalg, "qr", lambda edges: steps.append(1) or qr(edges))
+    assert_optimal(solve(X, y, 100, True), X, y, 100, True)
+    assert 0 < len(steps) < 10
+
+
 def test_a_rare_class_that_no_feature_predicts_gives_w_zero_under_a_large_C():
     for seed in range(5):
         rng = np.random.default_rng(seed)
