@@ -37,7 +37,7 @@ PATIENCE = 600  # seconds
 MIB = 2**20
 FORGE = "https://git.example.invalid/"  # git is told that this is a local folder
 
-LESSON, OTHER, HEAVIEST = "01_margins", "02_max_margin_min_norm", "13_double_descent"
+LESSON, OTHER, HEAVIEST = "01_margins", "02_max_margin_min_norm", "14_boosting"
 EXERCISE, BLANK = "def training_error(", "return ..."
 CORRECTION = "The instructor corrected this paragraph."
 NEW_CELL = 'print("The instructor added this cell.")'
@@ -68,7 +68,7 @@ def commit(repository):
 
 def publish(repository):
     """The repository for students, made as docs/jupyterhub.md says."""
-    run(PROGRAMS / "margins", "publish", repository.parent, "--lessons", "1-3,13")
+    run(PROGRAMS / "margins", "publish", repository.parent, "--lessons", "1-3,14")
     run("git", "init", "--initial-branch=main", cwd=repository)
     commit(repository)
 

@@ -1,6 +1,7 @@
 """Time `margins grade` against plain nbgrader, and against another checkout of the course.
 
-    python tests/benchmarks/grading.py ps1 --count 200 --against ../margins-0.1
+    python tests/benchmarks/grading.py ps1 --count 24
+    python tests/benchmarks/grading.py ../v0.1/notebooks/instructor/ps1.ipynb --against ../v0.1
     python tests/benchmarks/grading.py tests/coursework/quiz.ipynb --count 10
 
 Each student has the master's answer to a task with probability 0.8, and leaves it blank

@@ -1,7 +1,7 @@
 """Time from input to the painted answer, in real JupyterLab, with the contenders interleaved.
 
-uv run python -m tests.benchmarks.labs playground    # against the floor and the usual recipe
-uv run python -m tests.benchmarks.labs lessons       # every draggable lab against the floor
+uv run python -m tests.benchmarks.labs playground    # against the baseline and the usual recipe
+uv run python -m tests.benchmarks.labs lessons       # every draggable lab against the baseline
 """
 
 import argparse
@@ -25,7 +25,7 @@ X += 0.4 * y[:, None]
 nearest = np.argsort(abs(X.sum(axis=1)))  # so that the point that moves is a support vector
 X, y = X[nearest], y[nearest]
 """
-FLOOR = '''
+BASELINE = '''
 import anywidget, traitlets
 class Echo(anywidget.AnyWidget):
     _esm = """export default { render({ model, el }) {
@@ -83,7 +83,7 @@ START_THE_CLOCK = """(cell, type) => {
         return performance.now() - event.timeStamp;
     })();
 }"""
-OUT_AND_BACK = [1] * 5 + [-1] * 5
+OUT_AND_BACK = [1, 1, 1, -1, -1, 1, 1, -1, -1, -1]  # Some handles have room for only three strides.
 
 
 def main():
@@ -91,14 +91,15 @@ def main():
     parser.add_argument("page", choices=["playground", "lessons"])
     parser.add_argument("--rounds", type=int, default=100, help="inputs of each kind (100)")
     args = parser.parse_args()
-    contenders = {"empty widget": FLOOR}
+    contenders = {"empty widget": BASELINE}
     if args.page == "playground":
         contenders |= {"playground": PLAYGROUND, "interact + SVC + contour": USUAL}
     else:
         for make in every_lab():
             if handles(make()):
                 module, name = make.__module__, make.__name__
-                contenders[name] = f"from {module} import {name}\n{name}()"
+                label = f"{module.rpartition('.')[2]}.{name}"
+                contenders[label] = f"from {module} import {name}\n{name}()"
 
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -177,11 +178,13 @@ def by_mouse(page, handle):
 
 
 def report(times):
-    print("| Contender | Drag, ms | Drag / floor | Key, ms | Key / floor |")
+    print("| Contender | Drag, ms | Drag / baseline | Key, ms | Key / baseline |")
     print("| --- | --: | --: | --: | --: |")
     for name, medians in times.items():
         pairs = zip(medians, times["empty widget"], strict=True)
-        print("|", name, *(f"| {time:.0f} | {time / floor:.2f}" for time, floor in pairs), "|")
+        print(
+            "|", name, *(f"| {time:.0f} | {time / baseline:.2f}" for time, baseline in pairs), "|"
+        )
     if "playground" in times:
         drag, key = np.divide(times["interact + SVC + contour"], times["playground"])
         print(f"The playground is {drag:.1f} (drag) and {key:.1f} (key) times as fast as interact.")

@@ -176,7 +176,7 @@ def kernel():
         row(f"{name}, n = {len(K):,}", *ratios, f"{peak:.1f}")
 
 
-def varied(seeds=range(1000, 1028)):
+def varied(seeds=range(1000, 1084)):
     """The spread of each ratio over random tables that had no part in tuning."""
     ratios = {name: [] for name in TARGETS}
     small, linear, large, kernels = ratios.values()
