@@ -5,8 +5,11 @@ import sys
 
 import pytest
 
+from tests import startup
+
 os.environ["MARGINS_PROGRESS"] = "off"  # never read or write a real record of progress
 os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")  # the workers fill the cores
+os.environ["PYTHONSTARTUP"] = startup.__file__
 
 # Hundreds of Pythons are started, and without bytecode each would compile scipy and Jupyter anew.
 # uv installs none, and container images often forbid writing it.

@@ -17,7 +17,9 @@ from margin_lib import record
 from scripts.record import METADATA
 from tests.servers import PATIENCE, POLL, wait_for_server
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+# The shell is the same engine without the browser's own windows, which cost time even when unseen.
+CHROMIUMS = "chromium-headless-shell", "chromium", "chromium-browser"
+CHROMIUM = next(filter(None, map(shutil.which, CHROMIUMS)), None)
 CHROMIUM_FLAGS = [
     "--disable-gpu",
     "--disable-quic",
@@ -43,7 +45,8 @@ CONFIG = {
         "ServerApp": {"jpserver_extensions": dict.fromkeys(UNUSED_EXTENSIONS, False)}
     },
     "labconfig/page_config.json": {
-        "disabledExtensions": {"@jupyter/nbgrader": True, "@jupyterlab/lsp-extension": True}
+        "disabledExtensions": {"@jupyter/nbgrader": True, "@jupyterlab/lsp-extension": True},
+        "buildCheck": False,  # or each page that loads starts Node.js twice
     },
 }
 FLAGS = [
