@@ -18,6 +18,14 @@ hard_and_soft = pytest.mark.parametrize("C", [None, 0.01, 3.0])
 XOR = np.array([[1, 1], [-1, -1], [1, -1], [-1, 1]]), np.array([1, 1, -1, -1])
 
 
+@pytest.fixture
+def steps(monkeypatch):
+    """Grows by one at each QR factorisation, which is each step of the active-set method."""
+    taken, qr = [], np.linalg.qr
+    monkeypatch.setattr(np.linalg, "qr", lambda edges: taken.append(1) or qr(edges))
+    return taken
+
+
 def solve(X, y, C, intercept):
     if C is None:
         return ml.hard_margin(X, y, intercept=intercept)
@@ -224,41 +232,37 @@ def test_what_double_precision_cannot_hold_is_refused():
 
 
 @both
-def test_a_tie_among_all_the_points_takes_few_steps(intercept, monkeypatch):
-    rng, steps, qr = np.random.default_rng(0), [], np.linalg.qr
+def test_a_tie_among_all_the_points_takes_few_steps(intercept, steps):
+    rng = np.random.default_rng(0)
     y, rest = rng.choice([-1.0, 1.0], 500), rng.normal(size=(500, 150))
     X = np.column_stack([y / 2, rest / np.linalg.norm(rest, axis=1, keepdims=True)])
-    monkeypatch.setattr(np.linalg, "qr", lambda edges: steps.append(1) or qr(edges))
     fit = ml.hard_margin(X, y, intercept=intercept)
     assert fit.margin == approx(0.5) and len(fit.on_margin) == 500
     assert 0 < len(steps) < 200
 
 
 @pytest.mark.parametrize("kind", ["yes or no", "rare class"])
-def test_thousands_of_rows_on_the_margin_take_few_steps(kind, monkeypatch):
-    rng, steps, qr = np.random.default_rng(0), [], np.linalg.qr
+def test_thousands_of_rows_on_the_margin_take_few_steps(kind, steps):
+    rng = np.random.default_rng(0)
     X = (rng.random((4000, 20)) < 0.2) * 1.0
     score = X[:, :5].sum(axis=1) + rng.normal(size=4000)
     y = np.where(score > 1 if kind == "yes or no" else rng.random(4000) < 0.05, 1.0, -1.0)
-    monkeypatch.setattr(np.linalg, "qr", lambda edges: steps.append(1) or qr(edges))
     for C in (0.01, 1, 100):
         assert_optimal(fit := solve(X, y, C, True), X, y, C, True)
     assert len(fit.on_margin) > 1000 and 0 < len(steps) < 60
 
 
 @pytest.mark.parametrize("seed", range(2 * len(tables.KINDS)))
-def test_ordinary_long_tables_are_solved_in_few_steps(seed, monkeypatch):
-    (X, y), steps, qr = tables.table(seed, 2500), [], np.linalg.qr
-    monkeypatch.setattr(np.linalg, "qr", lambda edges: steps.append(1) or qr(edges))
+def test_ordinary_long_tables_are_solved_in_few_steps(seed, steps):
+    X, y = tables.table(seed, 2500)
     for C, intercept in (0.01, True), (1, False), (100, True):
         assert_optimal(solve(X, y, C, intercept), X, y, C, intercept)
     assert 0 < len(steps) < 60
 
 
 @pytest.mark.parametrize("seed", [36, 82])
-def test_the_guess_goes_on_while_its_last_steps_are_short(seed, monkeypatch):
-    (X, y), steps, qr = tables.table(seed, 5000), [], np.linalg.qr
-    monkeypatch.setattr(np.linalg, "qr", lambda edges: steps.append(1) or qr(edges))
+def test_the_guess_goes_on_while_its_last_steps_are_short(seed, steps):
+    X, y = tables.table(seed, 5000)
     assert_optimal(solve(X, y, 100, True), X, y, 100, True)
     assert 0 < len(steps) < 10
 
