@@ -33,6 +33,10 @@ def returned(office, name):
     return (office.folder / "return/quiz" / name).read_bytes()
 
 
+def filled_export(office):
+    return (office.folder / "reports/quiz-gradebook.csv").read_bytes()
+
+
 def test_a_canvas_class_and_a_moodle_class_from_release_to_import(released, tmp_path, capsys):
     require_sandbox()
     office = Office(released.copy_to(tmp_path / "canvas").root)
@@ -52,16 +56,21 @@ def test_a_canvas_class_and_a_moodle_class_from_release_to_import(released, tmp_
     office.decide("excuse", "xfay")
     said = capsys.readouterr().out
     assert "lowers the mark of Bex, Tom from 19.00 to 6.00" in said
-    assert "import quiz-only.csv in the gradebook. It has 4 marks for 'Quiz: margins (501)'" in said
+    assert "import marks.csv in the gradebook. It has 4 marks for 'Quiz: margins (501)'" in said
 
     before = importers.canvas_marks(GRADEBOOK.encode(), {})
     changes = {("11", "501"): 19, ("12", "501"): 6, ("14", "501"): 0, ("16", "501"): "EX"}
     assert importers.canvas_marks(returned(office, "marks.csv"), before) == before | changes
     # Since the export, the midterm was marked and Uma's quiz was changed by hand.
     since = before | {("11", "400"): 45, ("13", "400"): 20, ("13", "501"): 8}
-    assert importers.canvas_marks(returned(office, "quiz-only.csv"), since) == since | changes
-    assert b"Points Possible" not in returned(office, "quiz-only.csv")
-    rows = list(csv.reader(io.StringIO(returned(office, "marks.csv").decode())))
+    assert importers.canvas_marks(returned(office, "marks.csv"), since) == since | changes
+    assert b"Points Possible" not in returned(office, "marks.csv")
+    assert {path.name for path in office.folder.glob("return/quiz/*")} == {
+        "marks.csv",
+        "feedback.zip",
+    }
+    assert importers.canvas_marks(filled_export(office), before) == before | changes
+    rows = list(csv.reader(io.StringIO(filled_export(office).decode())))
     original = list(csv.reader(io.StringIO(GRADEBOOK.replace('"=', "\"'="))))
     assert [row[:5] + row[6:] for row in rows] == [row[:5] + row[6:] for row in original]
 
@@ -143,20 +152,21 @@ def test_the_instructors_own_text_goes_back_unchanged(office):
     assert (rows[1][1], rows[1][3], rows[4][5]) == ("'-Pia 1", "4.00", "'=1+1")
 
 
-def test_the_instructors_notes_in_canvas_go_back_unchanged(office):
+def test_the_instructors_notes_in_canvas_stay_unchanged(office):
     roster = "Student,ID,Section,Notes,quiz (5)\n+Pia,11,A,- extra time,\n"
     office.receive({"pia_11_901_quiz.ipynb": office.half()}, roster)
-    assert returned(office, "marks.csv").endswith(b"'+Pia,11,A,- extra time,4.00\r\n")
-    assert returned(office, "quiz-only.csv").endswith(b"'+Pia,11,A,4.00\r\n")
+    assert filled_export(office).endswith(b"'+Pia,11,A,- extra time,4.00\r\n")
+    assert returned(office, "marks.csv").endswith(b"'+Pia,11,A,4.00\r\n")
 
 
 def test_an_old_gradebook_does_not_give_two_assignments_one_column(office, capsys):
     export = {"pia_11_901_quiz.ipynb": office.half()}
     office.receive(export, "Student,ID,Section,Homework (5)\nPia,11,A,\n")
-    assert importers.canvas_marks(returned(office, "quiz-only.csv"), {}) == {("11", "5"): 4}
+    assert importers.canvas_marks(returned(office, "marks.csv"), {}) == {("11", "5"): 4}
     office.put("course/grades/ps1.csv", "student\n")
     office.refresh()
     assert not list(office.folder.glob("return/quiz/*.csv"))
+    assert not list(office.folder.glob("reports/*.csv"))
     assert "column TITLE" in capsys.readouterr().out
 
 

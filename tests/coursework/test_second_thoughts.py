@@ -59,7 +59,7 @@ def test_mail_from_namesakes_stays_apart_and_held_when_one_leaves(office):
     assert set(held) == {"7", "4"}
     office.decide("assign", held["7"], "22")
     assert totals(office.decide("assign", held["4"], "21"))["Wang, Li (21)"] == 4
-    assert returned(office)[-1] == '"Wang, Li",21,S921,lw,A,4.00'
+    assert returned(office)[-1] == '"Wang, Li",21,A,4.00'
 
 
 @pytest.mark.parametrize("mail", ["Pia Arlow.ipynb", "P. Arlo/quiz.ipynb", "pia.pdf"])
@@ -67,8 +67,7 @@ def test_mail_under_a_near_name_holds_that_students_mark_until_one_command(offic
     export = {"arlopia_11_1_quiz.ipynb": office.half(), "bextom_12_2_quiz.ipynb": office.half()}
     office.receive(export, CANVAS)
     office.receive(office.put(f"mail/{mail}", SCAN if "pdf" in mail else office.right()))
-    only = office.folder / "return/quiz/quiz-only.csv"
-    assert only.read_text(encoding="utf-8").splitlines()[1:] == ['"Bex, Tom",12,A,4.00']
+    assert returned(office)[1:] == ['"Bex, Tom",12,A,4.00']
     said = capsys.readouterr().out
     assert "is near Arlo, Pia (11)" in said
     [command] = [line for line in said.splitlines() if line.startswith("  margins decide")]

@@ -73,6 +73,11 @@ class Assignment:
         return self.course / "return" / self.name
 
     @property
+    def filled_export(self) -> Path:
+        """Kept out of `returns`, since importing it would undo the marks given since the export."""
+        return self.course / "reports" / f"{self.name}-gradebook.csv"
+
+    @property
     def db_url(self) -> str:
         return f"sqlite:///{self.course / 'gradebook.db'}"
 

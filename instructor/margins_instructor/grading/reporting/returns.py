@@ -27,6 +27,7 @@ class Returned:
     """The files for the platform, what to know before importing them, and how to do it."""
 
     files: dict[str, bytes] = field(default_factory=dict)
+    filled_export: bytes | None = None
     remarks: list[str] = field(default_factory=list)
     steps: list[str] = field(default_factory=list)
 
@@ -72,16 +73,14 @@ def write(
 
     if not final:
         returned.steps.clear()
-    for name in (MARKS, _only(assignment), FEEDBACK):
-        if name in returned.files:
-            folder.write(assignment.returns / name, returned.files[name])
+    contents = {assignment.returns / name: returned.files.get(name) for name in (MARKS, FEEDBACK)}
+    contents[assignment.filled_export] = returned.filled_export
+    for path, content in contents.items():
+        if content is None:
+            path.unlink(missing_ok=True)
         else:
-            (assignment.returns / name).unlink(missing_ok=True)
+            folder.write(path, content)
     return returned
-
-
-def _only(assignment: Assignment) -> str:
-    return f"{assignment.name}-only.csv"
 
 
 def _to_canvas(
@@ -95,15 +94,13 @@ def _to_canvas(
     alone = set(assignment.table.parent.glob("*.csv")) <= {assignment.table}
     column = canvas.find_column(gradebook, assignment.name, chosen, alone)
     whole, new = canvas.fill(gradebook, column, marks, returned.remarks)
-    returned.files[MARKS] = spreadsheet.for_platform(whole, canvas.imported_columns(whole))
-    returned.files[_only(assignment)] = spreadsheet.for_platform(new, canvas.imported_columns(new))
+    returned.files[MARKS] = spreadsheet.for_platform(new, canvas.imported_columns(new))
+    returned.filled_export = spreadsheet.for_platform(whole, canvas.imported_columns(whole))
     contents = f"{count(len(new.rows), 'mark')} for {gradebook.header[column]!r}"
     if points := canvas.points_possible(gradebook, column):
         contents += f", out of {points}"
     returned.steps += [
-        f"In Canvas, import {_only(assignment)} in the gradebook. It has {contents}, "
-        "and nothing else.",
-        f"Do not import {MARKS}: it is your whole export, and would undo any mark given since.",
+        f"In Canvas, import {MARKS} in the gradebook. It has {contents}, and nothing else.",
         f"Give {FEEDBACK} to the assignment's Re-Upload Submissions.",
     ]
 
