@@ -138,6 +138,19 @@ def test_a_gradebook_with_semicolons_keeps_its_form(office):
     roster = "Student;ID;Section;quiz (5)\n    Points Possible;;;1.000,00\nArlo, Pia;11;A;\n"
     office.receive({"arlopia_11_901_quiz.ipynb": office.half()}, roster)
     assert returned(office, "marks.csv").decode().endswith("Arlo, Pia;11;A;400,00\r\n")
+    assert filled_export(office).decode().endswith("Arlo, Pia;11;A;400,00\r\n")
+
+
+def test_the_marks_given_back_as_the_roster_do_not_lose_their_scale(office, capsys):
+    export = {"arlopia_11_901_quiz.ipynb": office.half()}
+    office.receive(export, GRADEBOOK)
+    first = returned(office, "marks.csv")
+    assert importers.canvas_marks(first, {}) == {("11", "501"): 8}
+    office.receive(export, first)
+    assert "no Points Possible row" in capsys.readouterr().out
+    assert not list(office.folder.glob("return/quiz/*.csv"))
+    office.receive(export, GRADEBOOK)
+    assert returned(office, "marks.csv") == first
 
 
 def test_the_instructors_own_text_goes_back_unchanged(office):
@@ -153,7 +166,7 @@ def test_the_instructors_own_text_goes_back_unchanged(office):
 
 
 def test_the_instructors_notes_in_canvas_stay_unchanged(office):
-    roster = "Student,ID,Section,Notes,quiz (5)\n+Pia,11,A,- extra time,\n"
+    roster = "Student,ID,Section,Notes,quiz (5)\nPoints Possible,,,,10\n+Pia,11,A,- extra time,\n"
     office.receive({"pia_11_901_quiz.ipynb": office.half()}, roster)
     assert filled_export(office).endswith(b"'+Pia,11,A,- extra time,4.00\r\n")
     assert returned(office, "marks.csv").endswith(b"'+Pia,11,A,4.00\r\n")
@@ -161,7 +174,7 @@ def test_the_instructors_notes_in_canvas_stay_unchanged(office):
 
 def test_an_old_gradebook_does_not_give_two_assignments_one_column(office, capsys):
     export = {"pia_11_901_quiz.ipynb": office.half()}
-    office.receive(export, "Student,ID,Section,Homework (5)\nPia,11,A,\n")
+    office.receive(export, "Student,ID,Section,Homework (5)\nPoints Possible,,,10\nPia,11,A,\n")
     assert importers.canvas_marks(returned(office, "marks.csv"), {}) == {("11", "5"): 4}
     office.put("course/grades/ps1.csv", "student\n")
     office.refresh()

@@ -44,7 +44,10 @@ def test_one_students_resit_does_not_replace_their_work(office):
 
 def test_groups_outlive_a_fresh_gradebook_and_stay_out_of_the_import(office):
     export = {"red_11_1_quiz.ipynb": office.right()}
-    roster = 'Student,ID,Group,Section,quiz (501)\n"Arlo, Pia",11,Red,A,\n"Bex, Tom",12,Red,A,\n'
+    roster = (
+        "Student,ID,Group,Section,quiz (501)\nPoints Possible,,,,10\n"
+        '"Arlo, Pia",11,Red,A,\n"Bex, Tom",12,Red,A,\n'
+    )
     office.receive(export, roster)
     assert returned(office)[::2] == ["Student,ID,Section,quiz (501)", '"Bex, Tom",12,A,7.00']
     office.receive(export, CANVAS)

@@ -141,7 +141,13 @@ def _is_free(table: Table, column: int, title: str, assignment: str) -> bool:
 
 
 def points_possible(table: Table, column: int) -> str:
-    return next((row[column] for row in table.rows if _is_points_row(row)), "")
+    for row in table.rows:
+        if _is_points_row(row):
+            return row[column]
+    raise CannotImport(
+        f"The roster has no {POINTS_ROW} row, so the marks cannot be scaled. Give Canvas's own "
+        "gradebook export, unedited, as --roster."
+    )
 
 
 def fill(
