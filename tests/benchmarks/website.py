@@ -18,7 +18,7 @@ from html import escape
 from pathlib import Path
 from statistics import median
 
-from margins_instructor.publish import runtime
+from margins_instructor.publish.site import runtime
 
 from margin_lib import cli, course
 from tests.benchmarks import labs as in_jupyter

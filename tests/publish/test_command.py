@@ -9,9 +9,9 @@ import sys
 from zipfile import ZipFile
 
 import pytest
-from margins_instructor.publish import runtime
-from margins_instructor.publish.data import NOT_ON_WINDOWS
+from margins_instructor.publish.contents.data import NOT_ON_WINDOWS
 from margins_instructor.publish.folder import Published, read_all, write_all
+from margins_instructor.publish.site import runtime
 
 from tests.coursework.classroom import margins, require
 from tests.publish.pages import broken_links

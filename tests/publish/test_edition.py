@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import yaml
 from margins_instructor import colab
-from margins_instructor.publish import edition, library, students
+from margins_instructor.publish.contents import library, publications, students
 from margins_instructor.publish.programs import lab_program
 
 from margin_lib import course
@@ -20,13 +20,13 @@ def text(notebook):
 
 
 def test_the_whole_course_is_every_notebook_for_students():
-    whole = edition.choose(None, None)
+    whole = publications.choose(None, None)
     assert {*whole.notebooks, *whole.data} == {path.as_posix() for path in course.student_files()}
 
 
 @pytest.mark.parametrize(("numbers", "solved"), [([1], []), ([1, 2, 3, 4], [1, 2]), ([6, 11], [6])])
 def test_no_notebook_names_one_that_is_not_released(numbers, solved):
-    part = edition.choose(numbers, solved)
+    part = publications.choose(numbers, solved)
     files = {lesson.number: lesson.file for lesson in LESSONS}
     everything = "".join(map(text, part.notebooks.values()))
     assert {int(n) for n in re.findall(r"(\d\d)_\w+\.ipynb", everything)} - {0} == set(numbers)
@@ -35,8 +35,10 @@ def test_no_notebook_names_one_that_is_not_released(numbers, solved):
 
 
 def test_the_map_and_the_glossary_hold_only_what_is_released():
-    part = edition.choose([1, 2], [])
-    opening, glossary = (text(part.notebooks[n]) for n in (edition.OPENING, edition.GLOSSARY))
+    part = publications.choose([1, 2], [])
+    opening, glossary = (
+        text(part.notebooks[n]) for n in (publications.OPENING, publications.GLOSSARY)
+    )
     assert re.findall(r"\| \*\*(Part \w+|An optional)", opening) == ["Part I"]
     assert [each.number for each in LESSONS if each.question in opening] == [1, 2]
     assert "**functional margin**" in glossary and "the signed point" in glossary
@@ -45,23 +47,23 @@ def test_the_map_and_the_glossary_hold_only_what_is_released():
 
 
 def test_practice_and_the_results_hold_only_what_is_released():
-    part = edition.choose([1, 3], [])
-    practice, results = (text(part.notebooks[n]) for n in (edition.PRACTICE, "results.ipynb"))
+    part = publications.choose([1, 3], [])
+    practice, results = (text(part.notebooks[n]) for n in (publications.PRACTICE, "results.ipynb"))
     assert re.findall(r"(?m)^#+ Lesson (\d+)", practice) == ["1", "3"]
     assert re.findall(r"(?m)^## (\d+)\.", results) == ["1", "3"]
-    ids = [cell.id for cell in part.notebooks[edition.PRACTICE].cells]
+    ids = [cell.id for cell in part.notebooks[publications.PRACTICE].cells]
     assert set(re.findall(r"lesson-(\d+)", " ".join(ids))) == {"1", "3"}
 
 
 def test_a_link_with_brackets_in_it_becomes_its_text():
     source = "(see [the range $[0, 1]$](../08_b.ipynb#Ramps-(optional))), [this](../01_a.ipynb#A)"
-    found = edition._unlink(source, "solutions/01_a.ipynb", ["01_a.ipynb"])
+    found = publications._unlink(source, "solutions/01_a.ipynb", ["01_a.ipynb"])
     assert found == "(see the range $[0, 1]$), [this](../01_a.ipynb#A)"
 
 
 def test_a_lesson_alone_has_the_modules_that_it_imports_and_no_others():
     lesson = next(each for each in LESSONS if each.topic == "soft_margin")
-    names = set(library.files(edition.choose([lesson.number], None)))
+    names = set(library.files(publications.choose([lesson.number], None)))
     assert {"margin_lib/labs/soft_margin.py", "margin_lib/exercises/soft_margin.py"} <= names
     assert {"margin_lib/coursework/checks.py", "margin_lib/scene/view.js"} <= names
     assert not {"margin_lib/labs/kernels.py", "margin_lib/exercises/margins.py"} & names
@@ -72,8 +74,8 @@ def test_a_lesson_alone_has_the_modules_that_it_imports_and_no_others():
 def test_no_file_of_the_course_is_taken_for_the_lecturers_own():
     root = course.notebooks_folder().parent
     tracked = subprocess.check_output(["git", "ls-files"], cwd=root, text=True).split()
-    assert not set(tracked).intersection(library.strays(edition.choose([1], [])))
-    data = {f"notebooks/{name}" for name in edition.choose(None, None).data}
+    assert not set(tracked).intersection(library.strays(publications.choose([1], [])))
+    data = {f"notebooks/{name}" for name in publications.choose(None, None).data}
     assert data == {name for name in tracked if name.startswith("notebooks/data/")}
 
 
@@ -84,14 +86,14 @@ def test_the_students_environment_is_ours_without_the_tools_for_testing():
             {frozenset(re.split("[,<>=]+", each)) for each in part} for part in (conda, pip["pip"])
         ]
 
-    theirs = students.files(edition.choose([1], []), None)["binder/environment.yml"].decode()
+    theirs = students.files(publications.choose([1], []), None)["binder/environment.yml"].decode()
     ours = (course.notebooks_folder().parent / "environment.yml").read_text()
     assert ";" not in theirs
     assert packages(theirs) == packages(re.sub("  - (nbval|pytest-xdist)\n", "", ours))
 
 
 def test_a_module_of_another_lesson_stays_if_a_notebook_imports_it():
-    part = edition.choose([1], [])
+    part = publications.choose([1], [])
     part.notebooks["01_margins.ipynb"].cells[1].source += "\nfrom margin_lib.labs import kernels"
     assert "margin_lib/labs/kernels.py" in library.files(part)
 
@@ -99,7 +101,7 @@ def test_a_module_of_another_lesson_stays_if_a_notebook_imports_it():
 def test_no_module_needs_the_labs_or_checks_of_another_lesson():
     """So leaving a lesson's modules out breaks none of the rest."""
     topics = {lesson.topic for lesson in LESSONS}
-    for name, content in library.files(edition.choose(None, None)).items():
+    for name, content in library.files(publications.choose(None, None)).items():
         imports = re.findall(r"(?m)^ *(?:from|import) .*", content.decode())
         used = re.findall(r"\w+", " ".join(library.IMPORTED.findall("\n".join(imports))))
         assert topics.intersection(used) <= {Path(name).stem}, name
@@ -120,7 +122,7 @@ def test_a_lab_is_made_from_what_it_needs_and_nothing_that_a_browser_lacks():
 
 
 def test_the_colab_cell_is_known_for_any_site_until_a_student_adds_to_it():
-    notebook = edition.choose([1], []).notebooks["01_margins.ipynb"]
+    notebook = publications.choose([1], []).notebooks["01_margins.ipynb"]
     source = colab.with_cell(notebook, "https://example.edu/a%20b").cells[0].source
     assert colab.is_untouched(source)
     assert not colab.is_untouched(f"{source}\nimport math")

@@ -9,8 +9,9 @@ import margins_instructor
 import nbformat
 import pytest
 from hatchling.builders.wheel import WheelBuilder
-from margins_instructor.publish import edition, site, students
+from margins_instructor.publish.contents import publications, students
 from margins_instructor.publish.folder import read_all
+from margins_instructor.publish.site import website
 from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
@@ -79,9 +80,11 @@ def test_in_a_copy_and_so_in_the_checkout_and_the_wheel(tmp_path):
 )
 def test_in_the_students_repository_and_the_sites_downloads(lessons, solutions):
     """The site's own pages are read by test_command.py and tests/browser/test_site.py."""
-    files = students.files(edition.choose(lessons, solutions), "https://example.edu/margins")
+    files = students.files(publications.choose(lessons, solutions), "https://example.edu/margins")
     assert not dead_ends(files)
-    assert site.downloads(files).keys() >= {name for name in files if name.startswith("notebooks/")}
+    assert website.downloads(files).keys() >= {
+        name for name in files if name.startswith("notebooks/")
+    }
 
 
 def test_only_the_last_sitting_leads_to_the_page_with_every_solution():

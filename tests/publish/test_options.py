@@ -5,8 +5,9 @@ import shutil
 import subprocess
 
 import pytest
-from margins_instructor.publish import library, readiness, runtime, site
+from margins_instructor.publish.contents import library, readiness
 from margins_instructor.publish.folder import OPTIONS, RECORD, read_all
+from margins_instructor.publish.site import runtime, website
 
 from margin_lib.syllabus import LESSONS
 from tests.coursework.classroom import margins
@@ -32,7 +33,7 @@ def publish(tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(runtime, "fetch", lambda: None)
     monkeypatch.setattr(library, "files", lambda edition: {})
     monkeypatch.setattr(readiness, "checked", lambda edition: edition)
-    monkeypatch.setattr(site, "files", small_site)
+    monkeypatch.setattr(website, "files", small_site)
     assert "As last time" not in publish(*WEEK_1)
     return publish
 

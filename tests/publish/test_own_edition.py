@@ -11,9 +11,11 @@ import pytest
 from margins_instructor.archives import zipped
 from margins_instructor.grading.assignment.master import read_master
 from margins_instructor.grading.release import PROBLEM_SETS
-from margins_instructor.publish import edition, live_labs, recording, runtime, site, stamps
+from margins_instructor.publish import recording, stamps
 from margins_instructor.publish.cache import Cache
+from margins_instructor.publish.contents import publications
 from margins_instructor.publish.folder import read_all, write_all
+from margins_instructor.publish.site import live_labs, runtime, website
 from nbformat import v4
 
 from margin_lib import course
@@ -105,7 +107,7 @@ def with_a_site(installed, tmp_path, monkeypatch, capsys):
 def lecturer(with_a_site, monkeypatch):
     """The site is only its notebooks."""
     monkeypatch.setattr(runtime, "fetch", lambda: None)
-    monkeypatch.setattr(site, "files", lambda *_, **__: {})
+    monkeypatch.setattr(website, "files", lambda *_, **__: {})
     monkeypatch.setattr(live_labs, "differences", lambda edition: [])
     return with_a_site
 
@@ -157,9 +159,9 @@ def test_the_dates_decide_what_goes_out(lecturer):
         "problem_sets/ps1/ps1.ipynb",
         "problem_sets/ps1/data/a b.csv",
     }
-    opening = json.loads(lecturer.published(edition.OPENING))["cells"]
+    opening = json.loads(lecturer.published(publications.OPENING))["cells"]
     assert "**This week**" in opening[0]["source"][-1] and "sitting 2" in opening[0]["source"][-1]
-    assert "seven weeks" not in lecturer.published(edition.OPENING)
+    assert "seven weeks" not in lecturer.published(publications.OPENING)
     assert "<span>&#36;</span>5" in opening[0]["source"][0]
     assert "'Ranking'" in (lecturer.out / "course/margin_lib/lesson_table.py").read_text()
     assert "Solutions:          1 (new: 1)" in lecturer.publish("2027-02-15")
@@ -276,7 +278,7 @@ def test_a_lab_that_would_differ_from_its_still_is_named(tmp_path):
         f"# needs scipy\nimport scipy\n{lab.format('scipy.special.comb(2, 1)')}",
     ]
     notebook = recording.run(v4.new_notebook(cells=list(map(v4.new_code_cell, cells))), tmp_path)
-    part = edition.choose([1], [])
+    part = publications.choose([1], [])
     part = replace(part, notebooks=part.notebooks | {OWN: notebook}, run_here=[OWN])
     part = replace(part, cache=Cache(tmp_path))
     moved, random, scipy, _ = live_labs.differences(part)

@@ -4,7 +4,7 @@ from datetime import date
 
 import nbformat
 import pytest
-from margins_instructor.publish import plan, weeks
+from margins_instructor.publish.edition import plan, weeks
 from nbformat import v4
 
 from margin_lib.syllabus import STOP

@@ -5,8 +5,9 @@ import subprocess
 import sys
 
 import pytest
-from margins_instructor.publish import edition, practice, students
+from margins_instructor.publish.contents import publications, students
 from margins_instructor.publish.folder import write_all
+from margins_instructor.publish.site import practice
 
 from margin_lib.practice import subjects
 
@@ -22,7 +23,7 @@ for mode in "review", "prerequisites":
 
 @pytest.fixture(scope="module")
 def released():
-    chosen = edition.choose([RELEASED.number], [])
+    chosen = publications.choose([RELEASED.number], [])
     return chosen, students.files(chosen, None)
 
 

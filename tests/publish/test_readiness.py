@@ -7,8 +7,9 @@ from contextlib import contextmanager
 
 import nbformat
 import pytest
-from margins_instructor.publish import recording, runtime, site, stamps
+from margins_instructor.publish import recording, stamps
 from margins_instructor.publish.folder import read_all, write_all
+from margins_instructor.publish.site import runtime, website
 from nbclient import NotebookClient
 from nbformat import v4
 
@@ -79,7 +80,7 @@ def clone(recorded, tmp_path, monkeypatch, capsys):
     shutil.copytree(recorded, clone.notebooks)
     monkeypatch.setattr(course, "notebooks_folder", lambda: clone.notebooks)
     monkeypatch.setattr(runtime, "fetch", lambda: None)
-    monkeypatch.setattr(site, "files", lambda edition, copy, *_, **__: site.downloads(copy))
+    monkeypatch.setattr(website, "files", lambda edition, copy, *_, **__: website.downloads(copy))
     return clone
 
 

@@ -4,7 +4,7 @@ import re
 from urllib.parse import unquote
 
 import nbformat
-from margins_instructor.publish import results
+from margins_instructor.publish.contents import results
 from nbformat import v4
 
 from margin_lib.syllabus import LESSONS

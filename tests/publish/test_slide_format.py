@@ -5,8 +5,10 @@ from dataclasses import replace
 
 import nbformat
 import pytest
-from margins_instructor.publish import edition, slide_upgrade, slides, stamps
-from margins_instructor.publish.figures import Figures
+from margins_instructor.publish import stamps
+from margins_instructor.publish.contents import publications
+from margins_instructor.publish.rendering.figures import Figures
+from margins_instructor.publish.slides import decks, upgrade
 from nbformat import v4
 
 from margin_lib import course
@@ -42,13 +44,13 @@ def mine(tmp_path):
     code = v4.new_code_cell("print(secret)", id="code", outputs=printed, metadata={"tags": ["sum"]})
     notebook = v4.new_notebook(cells=[v4.new_markdown_cell(TEXT, id="text"), code])
     notebooks = {LESSON.file: notebook}
-    return edition.Edition(tmp_path, [LESSON], [LESSON], [], notebooks, {}, decks=tmp_path)
+    return publications.Publication(tmp_path, [LESSON], [LESSON], [], notebooks, {}, decks=tmp_path)
 
 
 def build(mine, text=None):
     if text is not None:
         (mine.decks / "01_margins.md").write_text(text, encoding="utf-8")
-    return {name: page.decode() for name, page in slides.files(mine, Figures(), render).items()}
+    return {name: page.decode() for name, page in decks.files(mine, Figures(), render).items()}
 
 
 def deck(mine, text):
@@ -133,7 +135,7 @@ def test_a_lesson_has_any_number_of_decks(mine, capsys):
 
 
 def test_a_picture_after_a_pause_waits_with_its_words(tmp_path):
-    ours = replace(edition.choose([1], []), decks=tmp_path)
+    ours = replace(publications.choose([1], []), decks=tmp_path)
     page = deck(ours, "## T\nWhich?\n@pause\nHint\n@pause\n@picture three-classifiers\nThis one.")
     assert 'class="picture fragment" data-fragment-index="2"' in page
     assert re.search(r'data-fragment-index="2">\s*<p>This one', page)
@@ -173,10 +175,10 @@ def test_a_slide_that_cannot_be_moved_is_not_lost(mine):
     nbformat.write(notebook, path)
     before = path.read_bytes()
     with pytest.raises(ValueError, match="left as it was"):
-        slide_upgrade.move_all(mine.folder, mine.decks)
+        upgrade.move_all(mine.folder, mine.decks)
     assert path.read_bytes() == before
 
     notebook.cells[0].metadata.slides.pop()
     course.write_whole(path, nbformat.writes(notebook).encode())
-    slide_upgrade.move_all(mine.folder, mine.decks)
+    upgrade.move_all(mine.folder, mine.decks)
     assert "@formula 9" in (mine.decks / "01_margins.md").read_text()

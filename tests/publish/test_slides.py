@@ -3,9 +3,10 @@
 import re
 
 import pytest
-from margins_instructor.publish import edition, slide_text, slides
-from margins_instructor.publish.figures import Figures
-from margins_instructor.publish.slide_parts import PAUSE, Parts
+from margins_instructor.publish.contents import publications
+from margins_instructor.publish.rendering.figures import Figures
+from margins_instructor.publish.slides import deck_files, decks
+from margins_instructor.publish.slides.blocks import PAUSE, Parts
 
 from margin_lib.syllabus import LESSONS
 
@@ -15,10 +16,10 @@ VOTES = ("Vote:", "Predict:")
 
 @pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.topic)
 def test_every_lesson_has_lectures_of_50_minutes(lesson):
-    notebook = edition.choose([lesson.number], []).notebooks[lesson.file]
+    notebook = publications.choose([lesson.number], []).notebooks[lesson.file]
     parts = Parts(notebook.cells, Figures(), lambda *_: "")
     lectures = [
-        slides.read(path, parts) for path in slide_text.lectures(lesson.file, edition.DECKS)
+        decks.read(path, parts) for path in deck_files.lectures(lesson.file, publications.DECKS)
     ]
     assert lectures[0][0].title == lesson.title
     for found in lectures:

@@ -18,7 +18,7 @@ import margin_lib
 import margins_instructor
 from margin_lib.course import write_whole
 from margins_instructor.publish.folder import digest
-from margins_instructor.publish.runtime import CACHE_VARIABLE
+from margins_instructor.publish.site.runtime import CACHE_VARIABLE
 
 DIGITS = 16
 UNUSED_FOR = 30 * 24 * 3600  # seconds, after which a folder's cache is deleted

@@ -19,7 +19,7 @@ from margins_instructor.publish.folder import Options, Published
 from margins_instructor.publish.options import DEFAULTS, NONE
 
 if TYPE_CHECKING:
-    from margins_instructor.publish.edition import Edition
+    from margins_instructor.publish.contents.publications import Publication
 
 # Loading Sphinx makes many objects and little garbage, which Python would search again and again.
 OBJECTS_BETWEEN_COLLECTIONS = 500_000
@@ -30,7 +30,7 @@ VERBATIM = {".gitattributes": b"# Git must change no line ending of the site.\n*
 class Choice:
     """What goes out. `remembered` are those of the `options` that come from the last run."""
 
-    released: "Edition"
+    released: "Publication"
     options: Options
     remembered: Options
     remarks: list[str]
@@ -47,15 +47,9 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _publish(args: argparse.Namespace) -> None:
-    from margins_instructor.publish import (
-        cache,
-        library,
-        live_labs,
-        readiness,
-        runtime,
-        site,
-        students,
-    )
+    from margins_instructor.publish import cache
+    from margins_instructor.publish.contents import library, readiness, students
+    from margins_instructor.publish.site import live_labs, runtime, website
 
     web = Published(args.folder / "site")
     copy = Published(args.folder / "course")
@@ -69,7 +63,7 @@ def _publish(args: argparse.Namespace) -> None:
     fetched = runtime.fetch()
     released = readiness.checked(replace(choice.released, cache=cache.for_output(args.folder)))
     for_students = students.files(released, url)
-    pages = site.files(released, for_students, fetched, repository, colab=bool(url))
+    pages = website.files(released, for_students, fetched, repository, colab=bool(url))
     warnings = live_labs.differences(released)
     lessons_before = options.held(folders)
     solved_before = options.held(folders, "notebooks/solutions")
@@ -108,7 +102,7 @@ def _by_options(
     args: argparse.Namespace, folders: tuple[Published, Published], given: Options
 ) -> Choice:
     """From the installed course."""
-    from margins_instructor.publish import edition
+    from margins_instructor.publish.contents import publications
 
     if args.on:
         raise ValueError("--on chooses among the weeks of an edition, so give --edition too.")
@@ -122,7 +116,7 @@ def _by_options(
     chosen = DEFAULTS | remembered | given
     lessons = options.numbers(chosen["lessons"])
     solutions = options.numbers(chosen["solutions"])
-    released = edition.choose(lessons, solutions, options.file_names(chosen["data"]))
+    released = publications.choose(lessons, solutions, options.file_names(chosen["data"]))
 
     remarks = []
     if chosen["lessons"] != options.ALL or chosen["solutions"] != options.ALL:
@@ -141,29 +135,30 @@ def _by_date(
     args: argparse.Namespace, folders: tuple[Published, Published], given: Options
 ) -> Choice:
     """From a lecturer's edition, whose plan takes the place of three options."""
-    from margins_instructor.publish import edition, own_copy, plan
+    from margins_instructor.publish.contents import publications
+    from margins_instructor.publish.edition import plan, upkeep
 
     planned = dict.fromkeys(("lessons", "solutions", "data"), NONE)
     if clash := planned.keys() & given.keys():
         raise ValueError(f"With --edition, {plan.FILE} says what goes out. Drop --{min(clash)}.")
     day = args.on or date.today()
     weeks = plan.read(args.edition)
-    released = edition.on_day(weeks, day)
+    released = publications.on_day(weeks, day)
     remembered = options.remembered(folders, given | planned)
     chosen = DEFAULTS | remembered | given | planned | {options.FROM_AN_EDITION: "yes"}
-    remarks = own_copy.remarks(weeks, day)
+    remarks = upkeep.remarks(weeks, day)
     left_out = _data_left_out(released, f"`data` in {plan.FILE}")
     return Choice(released, chosen, remembered, [*remarks, *left_out])
 
 
-def _data_left_out(released: "Edition", place: str) -> Iterator[str]:
+def _data_left_out(released: "Publication", place: str) -> Iterator[str]:
     for name in released.left_out:
         yield f"Left out notebooks/{name}: it is your own. To publish it, list it in {place}."
 
 
 def _refuse_to_ignore_edits(here: Path) -> None:
     """The installed command publishes its own notebooks, and not those of the folder it is in."""
-    from margins_instructor.publish import plan
+    from margins_instructor.publish.edition import plan
 
     for folder in here, *here.parents:
         if (folder / plan.FILE).is_file():
@@ -210,9 +205,9 @@ def record(args: argparse.Namespace) -> int:
 
 
 def new(args: argparse.Namespace) -> None:
-    from margins_instructor.publish import own_copy, plan
+    from margins_instructor.publish.edition import plan, upkeep
 
-    own_copy.new(args.folder)
+    upkeep.new(args.folder)
     print(f"Your title and weeks: {args.folder / plan.FILE}")
     print(f'To edit the lessons:  jupyter lab "{args.folder}"')
     print(f'To publish:           margins publish public --edition "{args.folder}"')
@@ -220,9 +215,9 @@ def new(args: argparse.Namespace) -> None:
 
 def update(args: argparse.Namespace) -> None:
     from margin_lib.updates import report
-    from margins_instructor.publish import own_copy
+    from margins_instructor.publish.edition import upkeep
 
-    print(*report.lines(own_copy.update(args.folder)), sep="\n")
+    print(*report.lines(upkeep.update(args.folder)), sep="\n")
 
 
 def day(text: str) -> date:

@@ -6,7 +6,7 @@ from margins_instructor.arguments import path
 
 
 def run(args: argparse.Namespace) -> None:
-    from margins_instructor.publish.slide_upgrade import move_all
+    from margins_instructor.publish.slides.upgrade import move_all
 
     move_all(args.notebooks, args.decks)
 

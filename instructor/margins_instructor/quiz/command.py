@@ -56,7 +56,7 @@ def run(args: argparse.Namespace) -> None:
 
 def _follow_the_edition(args: argparse.Namespace) -> None:
     """Its name, and the lessons that it has finished setting, unless an option says otherwise."""
-    from margins_instructor.publish import plan
+    from margins_instructor.publish.edition import plan
 
     weeks = plan.read(args.edition)
     if args.title is None:

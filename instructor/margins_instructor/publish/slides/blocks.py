@@ -14,11 +14,11 @@ from markdown_it.tree import SyntaxTreeNode
 from nbformat import NotebookNode
 from PIL import Image
 
-from margins_instructor.publish import slide_names
-from margins_instructor.publish.figures import Figures
-from margins_instructor.publish.formulas import Render
-from margins_instructor.publish.slide_names import KINDS, Source, kind_of_output
-from margins_instructor.publish.slide_text import DeckError, Line
+from margins_instructor.publish.rendering.figures import Figures
+from margins_instructor.publish.rendering.formulas import Render
+from margins_instructor.publish.slides import lesson_parts
+from margins_instructor.publish.slides.deck_files import DeckError, Line
+from margins_instructor.publish.slides.lesson_parts import KINDS, Source, kind_of_output
 
 PUNCTUATION = tuple(".,:;?)")
 # A formula that is taken out of its sentence loses the punctuation and the end of the proof.
@@ -44,8 +44,8 @@ class Parts:
         self.cells = cells
         self.figures = figures
         self.render = render
-        self.sources = slide_names.sources(cells)
-        self.markdown = slide_names.parser()
+        self.sources = lesson_parts.sources(cells)
+        self.markdown = lesson_parts.parser()
         for rule in ("link_open", "link_close"):  # a link to a notebook becomes its text
             self.markdown.add_render_rule(rule, lambda *_: "")
         for rule in ("math_inline", "math_inline_double", "math_block"):

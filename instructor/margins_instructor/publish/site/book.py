@@ -15,12 +15,13 @@ from margin_lib.exercises import markup
 from margin_lib.labs.start_here import tasks_in
 from margin_lib.syllabus import Lesson
 from margins_instructor.links import Repository
-from margins_instructor.publish import answers, practice, slides
-from margins_instructor.publish.edition import OPENING, Edition, solutions_file
-from margins_instructor.publish.figures import Figures, has_picture
+from margins_instructor.publish.contents.publications import OPENING, Publication, solutions_file
 from margins_instructor.publish.programs import parse
+from margins_instructor.publish.rendering.figures import Figures, has_picture
+from margins_instructor.publish.rendering.unchanged import made_from
+from margins_instructor.publish.site import answers, practice
+from margins_instructor.publish.slides import decks
 from margins_instructor.publish.templates import fill
-from margins_instructor.publish.unchanged import made_from
 
 COURSE_ZIP = "margins-course.zip"
 # True only in Jupyter: a web page has nothing to run again.
@@ -31,7 +32,7 @@ READS_A_LAB = re.compile(r"\w\.state\b")
 
 @dataclass
 class Book:
-    edition: Edition
+    publication: Publication
     figures: Figures
     repository: Repository | None
     colab: bool
@@ -39,10 +40,12 @@ class Book:
     def pages(self) -> dict[str, NotebookNode]:
         pages = {}
         purpose = "page", self.repository, self.colab
-        for name in self.edition.notebooks:
-            page = made_from(self.edition, name, self.figures, purpose, partial(self._page, name))
+        for name in self.publication.notebooks:
+            page = made_from(
+                self.publication, name, self.figures, purpose, partial(self._page, name)
+            )
             pages[name] = from_dict(page)
-        if self.edition.solved:
+        if self.publication.solved:
             pages["solutions/index.ipynb"] = self._solutions()
         pages["accessibility.ipynb"] = _notebook([v4.new_markdown_cell(fill("accessibility.md"))])
         return pages | {"search.ipynb": _search(), "index.ipynb": self._front()}
@@ -57,11 +60,11 @@ class Book:
         return ways
 
     def _page(self, name: str) -> NotebookNode:
-        source, root = self.edition.notebooks[name].cells, "../" * name.count("/")
+        source, root = self.publication.notebooks[name].cells, "../" * name.count("/")
         ways = self._ways_to_open(name, root)
         exercises = {exercise.place: exercise for exercise in markup.exercises(source)}
         hints = {place + 1 for place, exercise in exercises.items() if exercise.hints}
-        lessons = [lesson for lesson in self.edition.lessons if lesson.file == name]
+        lessons = [lesson for lesson in self.publication.lessons if lesson.file == name]
         tasks = {task.place: task for lesson in lessons for task in tasks_in(source, lesson)}
         cells = []
         for place, cell in enumerate(source):
@@ -76,8 +79,8 @@ class Book:
                 cells += self._code(source[: place + 1], root, ways)
         cells.append(_html(answers.scripts(source, list(exercises.values()), root)))
         if lessons or any(cell.cell_type == "code" for cell in source):
-            decks = slides.addresses(self.edition, name)
-            bar = fill("bar.html", ways=ways, root=root, opening=name == OPENING, decks=decks)
+            slides = decks.addresses(self.publication, name)
+            bar = fill("bar.html", ways=ways, root=root, opening=name == OPENING, decks=slides)
             title, _, rest = cells[0].source.partition("\n")
             if name == OPENING:
                 title = "# Working in the notebooks"
@@ -85,8 +88,8 @@ class Book:
         return _notebook(cells)
 
     def _exercise(self, exercise: markup.Exercise, name: str) -> list[NotebookNode]:
-        cell = self.edition.notebooks[name].cells[exercise.place]
-        solutions = self.edition.notebooks.get(f"solutions/{name}")
+        cell = self.publication.notebooks[name].cells[exercise.place]
+        solutions = self.publication.notebooks.get(f"solutions/{name}")
         start = answers.exercise_start(exercise, cell, solutions, name.replace(".ipynb", ".html"))
         return [v4.new_markdown_cell(f"{start}\n\n{exercise.hints}\n\n</div></div>")]
 
@@ -95,7 +98,7 @@ class Book:
     ) -> list[NotebookNode]:
         """The last of `cells`: its code, which may be folded, and then its outputs."""
         cell = cells[-1]
-        if questions := practice.html(cell, self.edition.lessons, root):
+        if questions := practice.html(cell, self.publication.lessons, root):
             return [_html(questions)]
         note = fill("elsewhere.html", what="This part works in the notebook", ways=ways)
         outputs = self.figures.html(cells, root, note)
@@ -113,32 +116,32 @@ class Book:
 
     def _front(self) -> NotebookNode:
         """This week if there is one, the opening page's lab, and then the lessons or the weeks."""
-        edition = self.edition
+        publication = self.publication
         progress = {
-            lesson: answers.progress(lesson, edition.notebooks[lesson.file].cells)
-            for lesson in edition.lessons
+            lesson: answers.progress(lesson, publication.notebooks[lesson.file].cells)
+            for lesson in publication.lessons
         }
         parts = self._parts()
         contents = [
             _contents([f"{_title(lesson)} <{lesson.file}>" for lesson in lessons], part)
             for part, lessons in parts.items()
         ]
-        reference = [name for name in [*COMPANIONS, OPENING] if name in edition.notebooks]
-        if edition.solved:
+        reference = [name for name in [*COMPANIONS, OPENING] if name in publication.notebooks]
+        if publication.solved:
             reference.append("solutions/index.ipynb")
         reference.append("accessibility.ipynb")
-        this_week = [week for week in edition.weeks if week.is_current]
-        if edition.weeks:
-            others = [week for week in edition.weeks if not week.is_current]
+        this_week = [week for week in publication.weeks if week.is_current]
+        if publication.weeks:
+            others = [week for week in publication.weeks if not week.is_current]
             listing = fill("weeks.html", weeks=others, progress=progress)
         else:
             listing = fill("lessons.html", parts=parts, progress=progress)
         ways = self._ways_to_open(OPENING, "")
         cells = [
-            v4.new_markdown_cell(fill("front.md", edition=edition)),
+            v4.new_markdown_cell(fill("front.md", publication=publication)),
             _html(fill("weeks.html", weeks=this_week, progress=progress)),
             *self._first_lab(),
-            v4.new_markdown_cell(fill("before.md", edition=edition)),
+            v4.new_markdown_cell(fill("before.md", publication=publication)),
             _html(listing),
             v4.new_markdown_cell(fill("using.md", ways=ways, archive=COURSE_ZIP)),
             v4.new_markdown_cell("\n".join([*contents, _contents(reference, "Reference")])),
@@ -147,31 +150,31 @@ class Book:
 
     def _first_lab(self) -> list[NotebookNode]:
         """With the words after it. A lecturer may have taken it out of the opening page."""
-        opening = self.edition.notebooks[OPENING].cells
+        opening = self.publication.notebooks[OPENING].cells
         place = next((place for place, cell in enumerate(opening) if has_picture(cell)), None)
         if place is None:
             return []
         after = [cell for cell in opening[place + 1 : place + 2] if cell.cell_type == "markdown"]
         return [
-            v4.new_markdown_cell(fill("drag.md", edition=self.edition)),
+            v4.new_markdown_cell(fill("drag.md", publication=self.publication)),
             _html(self.figures.html(opening[: place + 1], "")),
             *(v4.new_markdown_cell(cell.source) for cell in after),
         ]
 
     def _parts(self) -> dict[str, list[Lesson]]:
         """The released lessons, under the course's parts or the weeks in which they start."""
-        if not self.edition.weeks:
-            by_part = groupby(self.edition.lessons, lambda lesson: lesson.part)
+        if not self.publication.weeks:
+            by_part = groupby(self.publication.lessons, lambda lesson: lesson.part)
             return {part.value: list(lessons) for part, lessons in by_part}
 
         def first_week(lesson: Lesson) -> int:
-            return min(week.number for week in self.edition.weeks if week.has(lesson))
+            return min(week.number for week in self.publication.weeks if week.has(lesson))
 
-        by_week = groupby(self.edition.lessons, first_week)
+        by_week = groupby(self.publication.lessons, first_week)
         return {f"Week {number}": list(lessons) for number, lessons in by_week}
 
     def _solutions(self) -> NotebookNode:
-        entries = [f"{_title(each)} </{solutions_file(each)}>" for each in self.edition.solved]
+        entries = [f"{_title(each)} </{solutions_file(each)}>" for each in self.publication.solved]
         text = "# Worked solutions\n\nTry a lesson’s exercises first: each has hints."
         contents = "\n".join(["```{toctree}", ":maxdepth: 1", *entries, "```"])
         return _notebook([v4.new_markdown_cell(f"{text}\n\n{contents}")])

@@ -14,8 +14,8 @@ from margins_instructor.grading.assignment.cells import is_solution
 from margins_instructor.grading.assignment.paths import NAME
 from margins_instructor.grading.storage import is_stray
 from margins_instructor.publish import recording
+from margins_instructor.publish.edition.plan import FILE, Week
 from margins_instructor.publish.folder import Files, read_all, under
-from margins_instructor.publish.plan import FILE, Week
 
 SECRET = re.compile(rf"BEGIN ({'|'.join(REGIONS)})|@hidden\(")
 # A blank answer in code is its stub, and then nothing or a line such as `return ...`.

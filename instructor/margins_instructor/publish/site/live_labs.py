@@ -19,10 +19,10 @@ from nbformat import NotebookNode
 from PIL import Image, ImageChops
 
 from margins_instructor.publish.cache import key
-from margins_instructor.publish.edition import Edition
-from margins_instructor.publish.figures import about
+from margins_instructor.publish.contents.publications import Publication
 from margins_instructor.publish.programs import lab_program
 from margins_instructor.publish.recording import name_cell
+from margins_instructor.publish.rendering.figures import about
 
 RUNNER = Path(__file__).with_name("lab_runner.py")
 ADVICE = (
@@ -45,13 +45,13 @@ class Still:
         return key([self.program, self.text, self.png])
 
 
-def differences(edition: Edition) -> list[str]:
+def differences(publication: Publication) -> list[str]:
     stills = [
         still
-        for name, notebook in edition.notebooks.items()
-        for still in _stills(name, notebook, name in edition.run_here)
+        for name, notebook in publication.notebooks.items()
+        for still in _stills(name, notebook, name in publication.run_here)
     ]
-    with edition.cache.table("labs") as faults:
+    with publication.cache.table("labs") as faults:
         if new := [still for still in stills if still.key not in faults]:
             for still, live in zip(new, _start(new), strict=True):
                 faults[still.key] = _fault(still, live)

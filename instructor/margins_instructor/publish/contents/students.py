@@ -11,8 +11,8 @@ from packaging.requirements import Requirement
 from margin_lib.course import with_lf
 from margin_lib.updates.merge import first_copy
 from margins_instructor import colab
-from margins_instructor.publish import library
-from margins_instructor.publish.edition import Edition
+from margins_instructor.publish.contents import library
+from margins_instructor.publish.contents.publications import Publication
 from margins_instructor.publish.folder import Files, under, write_all
 from margins_instructor.publish.templates import fill
 
@@ -31,21 +31,21 @@ NOT_ON_CONDA_FORGE = {"fsrs"}
 JUPYTER_FOLDERS = ("share", "etc")  # where the library installs its settings for Jupyter
 
 
-def files(edition: Edition, site: str | None) -> Files:
+def files(publication: Publication, site: str | None) -> Files:
     """With the address of the site, each notebook can install the library from it on Colab."""
     notebooks = {}
-    for name, notebook in edition.notebooks.items():
+    for name, notebook in publication.notebooks.items():
         code = [cell.source for cell in notebook.cells if cell.cell_type == "code"]
         if site and code:
             notebook = colab.with_cell(notebook, site, any("data/" in source for source in code))
         # With its record, a notebook that is downloaded alone can be updated too.
         notebooks[name] = v4.writes(first_copy(name, notebook)).encode() + b"\n"
     project = distribution(DISTRIBUTION)
-    values = {"project": project, "edition": edition, "site": site}
+    values = {"project": project, "publication": publication, "site": site}
     values |= _for_conda(project.requires or [])
     texts = {name: fill(template, **values).encode() for name, template in TEXTS.items()}
-    everything = under("notebooks", notebooks | edition.data | edition.problem_sets)
-    everything |= library.files(edition)
+    everything = under("notebooks", notebooks | publication.data | publication.problem_sets)
+    everything |= library.files(publication)
     return everything | _installed_beside_the_library() | texts
 
 

@@ -11,7 +11,7 @@ from nbformat import NotebookNode, v4
 from margin_lib import syllabus
 from margin_lib.labs.start_here import sections
 from margin_lib.syllabus import Lesson
-from margins_instructor.publish.plan import Plan, Reading, Week
+from margins_instructor.publish.edition.plan import Plan, Reading, Week
 from margins_instructor.publish.recording import MAP_CELL
 from margins_instructor.publish.templates import as_text, fill
 

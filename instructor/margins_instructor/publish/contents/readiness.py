@@ -15,9 +15,10 @@ from nbformat import NotebookNode, from_dict
 from margin_lib import course
 from margin_lib.exercises.verdict import Status
 from margin_lib.words import count
-from margins_instructor.publish import data, recording, stamps
+from margins_instructor.publish import recording, stamps
 from margins_instructor.publish.cache import key
-from margins_instructor.publish.edition import PRACTICE, Edition
+from margins_instructor.publish.contents import data
+from margins_instructor.publish.contents.publications import PRACTICE, Publication
 from margins_instructor.publish.folder import digest, write_all
 from margins_instructor.publish.recording import name_cell
 
@@ -29,15 +30,15 @@ class NotReady(Exception):
     """What is wrong with a notebook, and what to do."""
 
 
-def checked(edition: Edition) -> Edition:
+def checked(publication: Publication) -> Publication:
     """The edition, fit to publish. Otherwise every notebook that is not fit is named."""
     notebooks = {}
     run_here = set()
     refused = 0
-    for name, notebook in edition.notebooks.items():
-        ready = _ready_in_an_edition if edition.weeks else _ready
+    for name, notebook in publication.notebooks.items():
+        ready = _ready_in_an_edition if publication.weeks else _ready
         try:
-            notebooks[name], was_run = ready(edition, name, notebook)
+            notebooks[name], was_run = ready(publication, name, notebook)
         except NotReady as problem:
             print(f"{name}: {problem}\n", file=sys.stderr)
             refused += 1
@@ -46,21 +47,23 @@ def checked(edition: Edition) -> Edition:
                 run_here.add(name)
     if refused:
         raise ValueError(f"Nothing was published, because of {count(refused, 'notebook')} above.")
-    return replace(edition, notebooks=notebooks, run_here=run_here)
+    return replace(publication, notebooks=notebooks, run_here=run_here)
 
 
 def _ready_in_an_edition(
-    edition: Edition, name: str, notebook: NotebookNode
+    publication: Publication, name: str, notebook: NotebookNode
 ) -> tuple[NotebookNode, bool]:
     """The lecturer's text and code, with outputs that are never those of their own kernel."""
-    path = edition.folder / name
+    path = publication.folder / name
     _refuse_changed_exercises(path, notebook, TAKE_OUT)
     notebook.cells = [cell for cell in notebook.cells if cell.source.strip()]
     cells = stamps.code_cells(notebook)
     if not cells:
         return notebook, False
-    recorded = None if _reads_own_data(edition, notebook) else _recorded_by_us(path, name, cells)
-    for cell, source in zip(cells, recorded or _run(edition, name, notebook), strict=True):
+    recorded = (
+        None if _reads_own_data(publication, notebook) else _recorded_by_us(path, name, cells)
+    )
+    for cell, source in zip(cells, recorded or _run(publication, name, notebook), strict=True):
         cell.outputs = source.outputs
         cell.execution_count = source.execution_count
     stamps.stamp(notebook)
@@ -86,15 +89,15 @@ def _recorded_by_us(path: Path, name: str, cells: list[NotebookNode]) -> list[No
     return [next(k for k in remaining if k.source.strip() == c.source.strip()) for c in cells]
 
 
-def _run(edition: Edition, name: str, notebook: NotebookNode) -> list[NotebookNode]:
+def _run(publication: Publication, name: str, notebook: NotebookNode) -> list[NotebookNode]:
     """Its code cells, after a run in a folder that has only the data that students get."""
     code = [cell.source for cell in stamps.code_cells(notebook)]
-    inputs = key([code, {file: digest(content) for file, content in edition.data.items()}])
-    with edition.cache.table(f"run/{name}") as runs:
+    inputs = key([code, {file: digest(content) for file, content in publication.data.items()}])
+    with publication.cache.table(f"run/{name}") as runs:
         if inputs not in runs:
             print(f"Running {name}, to record its outputs.", flush=True)
             with tempfile.TemporaryDirectory() as scratch:
-                write_all(Path(scratch), edition.data | {name: b""})
+                write_all(Path(scratch), publication.data | {name: b""})
                 try:
                     fresh = recording.run(notebook, Path(scratch, name).parent)
                 except recording.Failure as error:
@@ -107,14 +110,16 @@ def _run(edition: Edition, name: str, notebook: NotebookNode) -> list[NotebookNo
     return from_dict(runs[inputs])
 
 
-def _reads_own_data(edition: Edition, notebook: NotebookNode) -> bool:
-    own = [name for name, content in edition.data.items() if data.is_own(name, content)]
+def _reads_own_data(publication: Publication, notebook: NotebookNode) -> bool:
+    own = [name for name, content in publication.data.items() if data.is_own(name, content)]
     cells = stamps.code_cells(notebook)
     return any(data.is_named(name, cell.source) for name in own for cell in cells)
 
 
-def _ready(edition: Edition, name: str, notebook: NotebookNode) -> tuple[NotebookNode, bool]:
-    path = edition.folder / name
+def _ready(
+    publication: Publication, name: str, notebook: NotebookNode
+) -> tuple[NotebookNode, bool]:
+    path = publication.folder / name
     record = f'margins record "{path}"'
     _refuse_answers(path, notebook, _way_back(path))
     _refuse_changed_exercises(path, notebook, _way_back(path))
@@ -126,7 +131,7 @@ def _ready(edition: Edition, name: str, notebook: NotebookNode) -> tuple[Noteboo
         )
     cells = stamps.code_cells(notebook)
     whole = recording.read(path)  # with the cells for lessons that are not released
-    if stamps.has_recorded_outputs(whole) and not _reads_own_data(edition, notebook):
+    if stamps.has_recorded_outputs(whole) and not _reads_own_data(publication, notebook):
         return notebook, False
 
     print(f"Running {path.parent.name}/{path.name}, to check its outputs.", flush=True)

@@ -4,7 +4,7 @@ from importlib import metadata
 from pathlib import Path
 
 from margins_instructor.publish.folder import Files, read_all, under
-from margins_instructor.publish.runtime import LICENCE, NPM
+from margins_instructor.publish.site.runtime import LICENCE, NPM
 from margins_instructor.publish.templates import fill
 
 # Of Pyodide, what is compiled into it, and what Furo bundles. Their own packages leave these out.

@@ -9,7 +9,7 @@ from markdown_it.tree import SyntaxTreeNode
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from nbformat import NotebookNode
 
-from margins_instructor.publish.figures import CAPTION, about
+from margins_instructor.publish.rendering.figures import CAPTION, about
 
 # It names the block of Markdown that follows it. A code cell is named by a tag.
 NAME = re.compile(r"<!--\s*name:\s*(.+?)\s*-->\s*")

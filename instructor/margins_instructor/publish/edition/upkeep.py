@@ -7,12 +7,12 @@ from pathlib import Path
 
 from margin_lib import course
 from margin_lib.updates import folder as updates
-from margins_instructor.publish import plan, problem_sets
-from margins_instructor.publish.edition import DECKS
+from margins_instructor.publish.edition import plan, problem_sets
 from margins_instructor.publish.templates import fill
 
+DECKS = Path(__file__).parents[2] / "decks"
 WORKFLOW = ".github/workflows/pages.yml"
-TEMPLATES = Path(__file__).with_name("pages") / "edition"
+TEMPLATES = Path(__file__).parents[1] / "pages" / "edition"
 
 
 def sources() -> dict[str, Path]:

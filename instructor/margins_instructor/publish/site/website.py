@@ -12,34 +12,32 @@ from margin_lib import datasets
 from margins_instructor import colab as colab_cell
 from margins_instructor.archives import zipped
 from margins_instructor.links import Repository
-from margins_instructor.publish import (
-    formulas,
-    licences,
-    notes,
-    practice,
-    search,
-    slides,
-    sphinx_build,
-    students,
-)
-from margins_instructor.publish.book import COURSE_ZIP, Book
 from margins_instructor.publish.cache import Cache
-from margins_instructor.publish.edition import Edition
-from margins_instructor.publish.figures import Figures
+from margins_instructor.publish.contents import students
+from margins_instructor.publish.contents.publications import Publication
 from margins_instructor.publish.folder import Files, digest, read_all, under
-from margins_instructor.publish.runtime import LICENCE, NPM
+from margins_instructor.publish.rendering import formulas
+from margins_instructor.publish.rendering.figures import Figures
+from margins_instructor.publish.site import licences, notes, practice, search, sphinx_build
+from margins_instructor.publish.site.book import COURSE_ZIP, Book
+from margins_instructor.publish.site.runtime import LICENCE, NPM
+from margins_instructor.publish.slides import decks
 from margins_instructor.publish.templates import fill
 
-STATIC = Path(__file__).with_name("static")
+STATIC = Path(__file__).parents[1] / "static"
 NEEDS_PANDAS = "margin_lib/own_data/"  # so a browser could not import it
 EXTENSION = "jupyter/share/jupyter/labextensions/margins-course/static"
 
 
 def files(
-    edition: Edition, course: Files, runtime: Path, repository: Repository | None, colab: bool
+    publication: Publication,
+    course: Files,
+    runtime: Path,
+    repository: Repository | None,
+    colab: bool,
 ) -> Files:
     """`course` is the students' copy, and `runtime` the folder that was fetched."""
-    figures = Figures(cache=edition.cache)
+    figures = Figures(cache=publication.cache)
     view = {name: course[f"margin_lib/scene/{name}"] for name in ("view.js", "view.css")}
     view |= {name: course[f"{EXTENSION}/{name}"] for name in ("answers.js", "answers.css")}
     static = under("margins", read_all(STATIC) | view)
@@ -50,17 +48,17 @@ def files(
     katex = [static.pop(f"katex/{name}.min.js") for name in ("katex", "contrib/auto-render")]
     static["katex/scripts.bin"] = gzip.compress(b"\n;".join(katex), mtime=0)
     with formulas.renderer(runtime) as render:
-        decks = slides.files(edition, figures, render)
-        pages = Book(edition, figures, repository, colab).pages()
-        site = sphinx_build.build(edition, pages, static, render) | decks
+        slides = decks.files(publication, figures, render)
+        pages = Book(publication, figures, repository, colab).pages()
+        site = sphinx_build.build(publication, pages, static, render) | slides
     site |= (
         figures.files
-        | under("_static", _python(course, runtime, edition.cache))
+        | under("_static", _python(course, runtime, publication.cache))
         | downloads(course)
     )
-    site |= practice.files(edition.lessons, course)
+    site |= practice.files(publication.lessons, course)
     site |= licences.files(course, runtime)
-    site |= search.files(edition, site) | notes.files(edition, site)
+    site |= search.files(publication, site) | notes.files(publication, site)
     # Otherwise GitHub Pages leaves out the folders whose names start with _.
     return site | {".nojekyll": b""}
 

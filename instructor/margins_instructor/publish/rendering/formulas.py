@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
-from margins_instructor.publish.runtime import find
+from margins_instructor.publish.site.runtime import find
 
 Render = Callable[[str, bool], str]  # from TeX, and whether it is displayed, to HTML
 

@@ -10,9 +10,9 @@ from urllib.parse import unquote, urlsplit
 from lxml import html
 from lxml.html import HtmlElement
 
-from margins_instructor.publish import articles
-from margins_instructor.publish.edition import Edition
+from margins_instructor.publish.contents.publications import Publication
 from margins_instructor.publish.folder import Files, digest
+from margins_instructor.publish.site import articles
 from margins_instructor.publish.templates import fill
 
 FILE = "notes.html"
@@ -23,17 +23,19 @@ KATEX_FONT = re.compile(r"src:url\((fonts/[\w-]+\.woff2)\)[^;}]*")  # with its o
 MEDIA_TYPES = {"jpg": "jpeg", "svg": "svg+xml"}  # for the others, the suffix is the type
 
 
-def files(edition: Edition, site: Files) -> Files:
-    notebooks = [lesson.file for lesson in edition.lessons]
-    notebooks += [name for name in APPENDICES if name in edition.notebooks]
+def files(publication: Publication, site: Files) -> Files:
+    notebooks = [lesson.file for lesson in publication.lessons]
+    notebooks += [name for name in APPENDICES if name in publication.notebooks]
     pages = list(map(articles.page_of, notebooks))
     chapters = []
     for page in pages:
         name = f"notes {page} {digest(site[page])} {pages}"
-        chapters.append(json.loads(edition.cache.file(name, partial(_chapter, page, site, pages))))
+        chapters.append(
+            json.loads(publication.cache.file(name, partial(_chapter, page, site, pages)))
+        )
     text = fill(
         FILE,
-        edition=edition,
+        publication=publication,
         styles=_styles(site),
         contents=[contents for contents, _ in chapters],
         chapters=[PICTURE.sub(partial(_picture, site), text) for _, text in chapters],

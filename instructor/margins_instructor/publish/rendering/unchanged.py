@@ -6,24 +6,24 @@ from dataclasses import replace
 from typing import Any
 
 from margins_instructor.publish.cache import key
-from margins_instructor.publish.edition import Edition
-from margins_instructor.publish.figures import Figures
+from margins_instructor.publish.contents.publications import Publication
 from margins_instructor.publish.folder import digest
+from margins_instructor.publish.rendering.figures import Figures
 
 
 def made_from(
-    edition: Edition, name: str, figures: Figures, purpose: object, make: Callable[[], Any]
+    publication: Publication, name: str, figures: Figures, purpose: object, make: Callable[[], Any]
 ) -> Any:
     """`make()`, which gives JSON and may add to `figures`.
 
     It may use all of the edition but its data and its other notebooks, though it may use the
     notebook's solutions. Whatever else it depends on must be in `purpose`.
     """
-    rest = replace(edition, notebooks={}, data={}, problem_sets={}, run_here=())
-    notebooks = [edition.notebooks.get(each) for each in (name, f"solutions/{name}")]
-    decks = {path.name: digest(path.read_bytes()) for path in edition.decks.glob("[!.]*.md")}
+    rest = replace(publication, notebooks={}, data={}, problem_sets={}, run_here=())
+    notebooks = [publication.notebooks.get(each) for each in (name, f"solutions/{name}")]
+    decks = {path.name: digest(path.read_bytes()) for path in publication.decks.glob("[!.]*.md")}
     inputs = key([repr(rest), decks, notebooks])
-    with edition.cache.table(f"{purpose!r} {name}") as table:
+    with publication.cache.table(f"{purpose!r} {name}") as table:
         if inputs not in table:
             earlier = figures.files
             figures.files = {}

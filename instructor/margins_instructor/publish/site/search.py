@@ -7,9 +7,9 @@ from functools import partial
 
 from lxml.html import HtmlElement
 
-from margins_instructor.publish import articles
-from margins_instructor.publish.edition import Edition
+from margins_instructor.publish.contents.publications import Publication
 from margins_instructor.publish.folder import Files, digest
+from margins_instructor.publish.site import articles
 
 GLOSSARY = "glossary.html"
 RESULTS = "results.html"  # it repeats the lessons' statements
@@ -32,14 +32,14 @@ IN_ONE_LINE = {
 SIMPLE = re.compile(r".|[\d.]+")  # it needs no brackets
 
 
-def files(edition: Edition, site: Files) -> Files:
+def files(publication: Publication, site: Files) -> Files:
     """Worked solutions are not searched, so that no result gives one away."""
-    pages = [articles.page_of(name) for name in edition.notebooks if "/" not in name]
+    pages = [articles.page_of(name) for name in publication.notebooks if "/" not in name]
     entries = []
     for page in "index.html", *pages:
         if page != RESULTS:
             name = f"search {page} {digest(site[page])}"
-            entries += json.loads(edition.cache.file(name, partial(_entries, page, site[page])))
+            entries += json.loads(publication.cache.file(name, partial(_entries, page, site[page])))
     return {"search.json": json.dumps(entries, ensure_ascii=False).encode()}
 
 

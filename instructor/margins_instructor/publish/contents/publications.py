@@ -14,15 +14,17 @@ from nbformat import NotebookNode, v4
 from margin_lib import course, syllabus
 from margin_lib.syllabus import LESSONS, Lesson
 from margin_lib.updates import offers, origin
-from margins_instructor.publish import data, problem_sets, recording, results, weeks
+from margins_instructor.publish import recording
 from margins_instructor.publish.cache import Cache
+from margins_instructor.publish.contents import data, results
+from margins_instructor.publish.edition import problem_sets, weeks
+from margins_instructor.publish.edition.plan import Plan
+from margins_instructor.publish.edition.upkeep import DECKS
+from margins_instructor.publish.edition.weeks import ShownWeek
 from margins_instructor.publish.folder import Files
-from margins_instructor.publish.plan import Plan
 from margins_instructor.publish.templates import as_text
-from margins_instructor.publish.weeks import ShownWeek
 
 TITLE = "Margins"
-DECKS = Path(__file__).parents[1] / "decks"
 OPENING = "00_start_here.ipynb"
 GLOSSARY = "glossary.ipynb"
 PRACTICE = "practice.ipynb"
@@ -39,7 +41,7 @@ EMPTY_PART = re.compile(r"^\| \*\*[^|]*\*\*[ |]*(?:\n(?=\| \*\*)|\n?\Z)", re.MUL
 
 
 @dataclass(frozen=True)
-class Edition:
+class Publication:
     """`notebooks`, `data` and `problem_sets` are by their paths inside `folder`.
 
     `syllabus` has every lesson, released or not. Only a lecturer's own edition has `weeks`.
@@ -69,7 +71,7 @@ def choose(
     numbers: Collection[int] | None,
     solutions: Collection[int] | None,
     listed: Collection[str] = (),
-) -> Edition:
+) -> Publication:
     """These lessons, with the solutions of these (None stands for all), and the `listed` data."""
     folder = course.notebooks_folder()
     present = {path.name: path for path in course.lessons() if path.name != OPENING}
@@ -86,7 +88,7 @@ def choose(
     return _release(folder, everything, lessons, solved, data.Listed(listed, is_option=True))
 
 
-def on_day(plan: Plan, day: date) -> Edition:
+def on_day(plan: Plan, day: date) -> Publication:
     """The weeks of a lecturer's edition that have started by that day."""
     folder = plan.folder / "notebooks"
     planned = plan.lessons()
@@ -120,7 +122,7 @@ def _release(
     lessons: list[Lesson],
     solved: list[Lesson],
     listed: data.Listed,
-) -> Edition:
+) -> Publication:
     solved = [lesson for lesson in solved if (folder / solutions_file(lesson)).is_file()]
     names = [OPENING, *(lesson.file for lesson in lessons)]
     names += [name for name in course.COMPANIONS if (folder / name).is_file()]
@@ -142,7 +144,7 @@ def _release(
     sources = "\n".join(cell.source for notebook in notebooks.values() for cell in notebook.cells)
     files, left_out = data.choose(folder, listed, sources)
     problem_sets.refuse_masters(folder, notebooks, files)
-    return Edition(folder, everything, lessons, solved, notebooks, files, left_out)
+    return Publication(folder, everything, lessons, solved, notebooks, files, left_out)
 
 
 def read(path: Path) -> NotebookNode:

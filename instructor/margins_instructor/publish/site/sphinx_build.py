@@ -12,10 +12,10 @@ from sphinx.application import Sphinx
 from sphinx.util import logging
 from sphinx.util.docutils import docutils_namespace, patch_docutils
 
-from margins_instructor.publish import last_build
-from margins_instructor.publish.edition import Edition
+from margins_instructor.publish.contents.publications import Publication
 from margins_instructor.publish.folder import Files, read_all, under
-from margins_instructor.publish.formulas import Render
+from margins_instructor.publish.rendering.formulas import Render
+from margins_instructor.publish.site import last_build
 
 LOG = logging.getLogger(__name__)
 UNUSED = (".buildinfo", "objects.inv", "_static/searchtools.js", "_static/language_data.js")
@@ -61,13 +61,15 @@ SETTINGS = {
 }
 
 
-def build(edition: Edition, pages: dict[str, NotebookNode], static: Files, render: Render) -> Files:
+def build(
+    publication: Publication, pages: dict[str, NotebookNode], static: Files, render: Render
+) -> Files:
     """The pages as HTML. They may link to the edition's data. `static` becomes _static/."""
-    title = escape(edition.title)  # the theme writes it as it is
+    title = escape(publication.title)  # the theme writes it as it is
     settings = SETTINGS | {"project": title, "html_title": title}
-    shared = edition.data | under("static", static)
+    shared = publication.data | under("static", static)
     shared["conf.py"] = f"globals().update({settings!r})".encode()
-    with last_build.reused(edition.cache, pages, shared) as folder:
+    with last_build.reused(publication.cache, pages, shared) as folder:
         warnings = io.StringIO()
         with patch_docutils(folder.source), docutils_namespace():
             folders = folder.source, folder.source, folder.html, folder.doctrees

@@ -9,7 +9,7 @@ import margin_lib
 import margins_instructor
 from margin_lib.course import with_lf
 from margin_lib.syllabus import LESSONS, table_source
-from margins_instructor.publish.edition import Edition
+from margins_instructor.publish.contents.publications import Publication
 from margins_instructor.publish.folder import Files
 
 SUFFIXES = {".py", ".js", ".css"}
@@ -20,28 +20,28 @@ TABLE = "margin_lib/lesson_table.py"
 COMMAND = "margin_lib.cli"
 
 
-def files(edition: Edition) -> Files:
+def files(publication: Publication) -> Files:
     """What the course uses of it, less the modules of lessons that are not released."""
-    imported = re.findall(r"\w+", " ".join(IMPORTED.findall(_code(edition))))
+    imported = re.findall(r"\w+", " ".join(IMPORTED.findall(_code(publication))))
     withheld = {
         f"margin_lib/{kind}/{lesson.topic}.py"
         for lesson in LESSONS
         for kind in BY_LESSON
-        if lesson.file not in edition.notebooks
+        if lesson.file not in publication.notebooks
         and (lesson.topic not in imported or kind == "questions")
     }
-    withheld.update(strays(edition))
+    withheld.update(strays(publication))
     found = {name: content for name, content in _everything().items() if name not in withheld}
-    if tuple(edition.syllabus) != LESSONS and TABLE in found:
-        found[TABLE] = table_source(edition.syllabus).encode()
+    if tuple(publication.syllabus) != LESSONS and TABLE in found:
+        found[TABLE] = table_source(publication.syllabus).encode()
     return found
 
 
-def strays(edition: Edition) -> list[str]:
+def strays(publication: Publication) -> list[str]:
     """The files that no part of the course leads to, such as a lecturer's own script."""
     everything = _everything()
     modules = [f"margin_lib.{kind}.{lesson.topic}" for lesson in LESSONS for kind in BY_LESSON]
-    unread = [_code(edition), COMMAND, *modules, *_instructors_code()]
+    unread = [_code(publication), COMMAND, *modules, *_instructors_code()]
     used: set[str] = set()
     while unread:
         for name in _modules_named(unread.pop()) & everything.keys() - used:
@@ -72,8 +72,8 @@ def _modules_named(code: str) -> set[str]:
     return files
 
 
-def _code(edition: Edition) -> str:
-    return "\n".join(cell.source for each in edition.notebooks.values() for cell in each.cells)
+def _code(publication: Publication) -> str:
+    return "\n".join(cell.source for each in publication.notebooks.values() for cell in each.cells)
 
 
 def _instructors_code() -> Iterator[str]:

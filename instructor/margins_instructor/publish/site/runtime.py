@@ -13,8 +13,8 @@ from zipfile import ZipFile
 
 import platformdirs
 
-from margins_instructor.publish import bytecode
 from margins_instructor.publish.folder import Files, digest, under, write_all
+from margins_instructor.publish.site import bytecode
 
 # What static/editor.js imports, and the parts that those import.
 EDITOR_MODULES = [

@@ -7,15 +7,15 @@ from itertools import accumulate, takewhile
 from pathlib import Path, PurePosixPath
 
 from margin_lib.syllabus import Lesson
-from margins_instructor.publish import slide_upgrade
-from margins_instructor.publish.edition import Edition
-from margins_instructor.publish.figures import Figures
+from margins_instructor.publish.contents.publications import Publication
 from margins_instructor.publish.folder import Files
-from margins_instructor.publish.formulas import Render
-from margins_instructor.publish.slide_parts import PAUSE, Part, Parts
-from margins_instructor.publish.slide_text import DeckError, SlideText, divide, lectures
+from margins_instructor.publish.rendering.figures import Figures
+from margins_instructor.publish.rendering.formulas import Render
+from margins_instructor.publish.rendering.unchanged import made_from
+from margins_instructor.publish.slides import upgrade
+from margins_instructor.publish.slides.blocks import PAUSE, Part, Parts
+from margins_instructor.publish.slides.deck_files import DeckError, SlideText, divide, lectures
 from margins_instructor.publish.templates import fill
-from margins_instructor.publish.unchanged import made_from
 
 # Words go under a picture of at least this aspect, and beside any other. One line needs less room.
 WIDE, WIDE_FOR_ONE_LINE = 2.0, 1.5
@@ -67,67 +67,67 @@ class Slide:
         return "beside" if self.lines and self.picture.aspect < wide else "under"
 
 
-def addresses(edition: Edition, notebook: str) -> list[str]:
+def addresses(publication: Publication, notebook: str) -> list[str]:
     """Where a lesson's decks are, from the top of the site."""
-    if not any(lesson.file == notebook for lesson in edition.lessons):
+    if not any(lesson.file == notebook for lesson in publication.lessons):
         return []
-    return [f"slides/{_page(path.name)}" for path in _decks(edition, notebook)]
+    return [f"slides/{_page(path.name)}" for path in _decks(publication, notebook)]
 
 
-def files(edition: Edition, figures: Figures, render: Render) -> Files:
+def files(publication: Publication, figures: Figures, render: Render) -> Files:
     """The decks, by their addresses. One error names every slide that has a mistake."""
-    _refuse_slides_in_metadata(edition)
+    _refuse_slides_in_metadata(publication)
     decks: Files = {}
     mistakes = []
-    for lesson in edition.lessons:
-        make = partial(_pages, edition, lesson, figures, render)
-        pages, wrong = made_from(edition, lesson.file, figures, "decks", make)
+    for lesson in publication.lessons:
+        make = partial(_pages, publication, lesson, figures, render)
+        pages, wrong = made_from(publication, lesson.file, figures, "decks", make)
         decks |= {address: page.encode() for address, page in pages.items()}
         mistakes += wrong
     if mistakes:
         raise ValueError("\n".join(["The slides need a correction.", *mistakes]))
-    _warn_of_decks_with_no_lesson(edition)
+    _warn_of_decks_with_no_lesson(publication)
     return decks
 
 
 def _pages(
-    edition: Edition, lesson: Lesson, figures: Figures, render: Render
+    publication: Publication, lesson: Lesson, figures: Figures, render: Render
 ) -> tuple[dict[str, str], list[str]]:
     """A lesson's decks by their addresses, and the mistakes in any others."""
     pages = {}
     mistakes = []
-    parts = Parts(edition.notebooks[lesson.file].cells, figures, render)
-    paths = _decks(edition, lesson.file)
-    for index, address in enumerate(addresses(edition, lesson.file)):
+    parts = Parts(publication.notebooks[lesson.file].cells, figures, render)
+    paths = _decks(publication, lesson.file)
+    for index, address in enumerate(addresses(publication, lesson.file)):
         try:
             slides = read(paths[index], parts)
         except ValueError as error:
             mistakes.append(str(error))
         else:
-            pages[address] = _html(edition, lesson, slides, index + 1, len(paths))
+            pages[address] = _html(publication, lesson, slides, index + 1, len(paths))
     return pages, mistakes
 
 
-def _decks(edition: Edition, notebook: str) -> list[Path]:
+def _decks(publication: Publication, notebook: str) -> list[Path]:
     """If there is a lesson trees-2.ipynb, then trees-2.md is its deck and no part of trees."""
-    others = {Path(lesson.file).stem for lesson in edition.syllabus if lesson.file != notebook}
-    return [path for path in lectures(notebook, edition.decks) if path.stem not in others]
+    others = {Path(lesson.file).stem for lesson in publication.syllabus if lesson.file != notebook}
+    return [path for path in lectures(notebook, publication.decks) if path.stem not in others]
 
 
-def _refuse_slides_in_metadata(edition: Edition) -> None:
-    names = [name for name, each in edition.notebooks.items() if slide_upgrade.has_slides(each)]
+def _refuse_slides_in_metadata(publication: Publication) -> None:
+    names = [name for name, each in publication.notebooks.items() if upgrade.has_slides(each)]
     if names:
         raise ValueError(
             f"Slides are now Markdown files, but some are still in the cells of {', '.join(names)}."
-            f'\nTo move them, run: margins decks "{edition.folder}" "{edition.decks}"'
+            f'\nTo move them, run: margins decks "{publication.folder}" "{publication.decks}"'
         )
 
 
-def _warn_of_decks_with_no_lesson(edition: Edition) -> None:
-    notebooks = [lesson.file for lesson in edition.syllabus]
-    notebooks += [path.name for path in edition.folder.glob("*.ipynb")]
-    claimed = {path for notebook in notebooks for path in lectures(notebook, edition.decks)}
-    for path in sorted(set(edition.decks.glob("[!.]*.md")) - claimed):
+def _warn_of_decks_with_no_lesson(publication: Publication) -> None:
+    notebooks = [lesson.file for lesson in publication.syllabus]
+    notebooks += [path.name for path in publication.folder.glob("*.ipynb")]
+    claimed = {path for notebook in notebooks for path in lectures(notebook, publication.decks)}
+    for path in sorted(set(publication.decks.glob("[!.]*.md")) - claimed):
         advice = "The decks of NAME.ipynb are NAME.md, NAME-2.md, and so on."
         print(f"{path} is left out, because no notebook has its name. {advice}", file=sys.stderr)
 
@@ -165,11 +165,11 @@ def _slide(text: SlideText, parts: Parts) -> Slide:
 
 
 def _html(
-    edition: Edition, lesson: Lesson, slides: list[Slide], lecture: int, lecture_count: int
+    publication: Publication, lesson: Lesson, slides: list[Slide], lecture: int, lecture_count: int
 ) -> str:
     return fill(
         "deck.html",
-        edition=edition,
+        publication=publication,
         lesson=lesson,
         lecture=lecture,
         lecture_count=lecture_count,

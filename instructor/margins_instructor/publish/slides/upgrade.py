@@ -10,8 +10,8 @@ from nbformat import NotebookNode
 
 from margin_lib import course
 from margins_instructor.publish import recording
-from margins_instructor.publish.slide_names import CONTAINING, Source, sources
-from margins_instructor.publish.slide_text import NOTES, USUAL_MINUTES, lectures
+from margins_instructor.publish.slides.deck_files import NOTES, USUAL_MINUTES, lectures
+from margins_instructor.publish.slides.lesson_parts import CONTAINING, Source, sources
 
 KEY = "slides"
 # As in "@quote", "@formula 2" and "@picture of 6e7eb79e".

@@ -1,0 +1,1 @@
+"""A lecturer's edition: its edition.toml, its weeks, its problem sets and its folder."""

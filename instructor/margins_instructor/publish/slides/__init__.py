@@ -1,0 +1,1 @@
+"""The decks: their Markdown files, the parts of a lesson that they show, and their pages."""
