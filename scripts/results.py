@@ -4,7 +4,7 @@ uv run python -m scripts.results
 """
 
 import nbformat
-from margins_instructor.publish import results
+from margins_instructor.publish.contents import results
 from margins_instructor.publish.recording import METADATA
 
 from margin_lib.course import notebooks_folder

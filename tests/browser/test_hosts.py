@@ -14,7 +14,7 @@ from urllib.parse import unquote
 from zipfile import ZipFile
 
 import pytest
-from margins_instructor.publish import runtime
+from margins_instructor.publish.site import runtime
 from playwright.sync_api import expect
 
 from tests.browser.conftest import need

@@ -12,8 +12,8 @@ from margin_lib.practice import machine, subjects
 from margin_lib.practice.sitting import Mode
 from margin_lib.practice.subjects import Subject
 from margin_lib.syllabus import Lesson
-from margins_instructor.publish.figures import about
 from margins_instructor.publish.folder import Files, under
+from margins_instructor.publish.rendering.figures import about
 from margins_instructor.publish.templates import fill
 
 SEED = 0  # so that publishing again changes no file
