@@ -1,4 +1,4 @@
-"""Made from the notebooks by `python -m scripts.syllabus`. Do not edit it."""
+"""Made from the notebooks by `python -m scripts.generate`. Do not edit it."""
 
 from typing import Any
 

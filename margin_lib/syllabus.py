@@ -24,7 +24,7 @@ NAMED_LESSONS = re.compile(
     re.IGNORECASE,
 )
 TIME = re.compile(r"Estimated time:(.*?)\bminutes(?:, and (\d+) more)?")
-TABLE_HEADING = '"""Made from the notebooks by `python -m scripts.syllabus`. Do not edit it."""'
+TABLE_HEADING = '"""Made from the notebooks by `python -m scripts.generate`. Do not edit it."""'
 
 
 class Part(Enum):

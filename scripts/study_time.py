@@ -1,23 +1,18 @@
 """Estimate how long each sitting of a lesson takes, by counting what is in it.
 
-uv run python scripts/study_time.py [NOTEBOOK ...]
-
 The rates below are assumptions. No student has been timed.
 """
 
 import re
-import sys
-from pathlib import Path
 
-import nbformat
 from nbformat import NotebookNode
 
-from margin_lib import course
 from margin_lib.syllabus import STOP
 
 WORDS_A_MINUTE = 80  # mathematical prose, with a formula in the text counted as one word
 CODE_LINES_A_MINUTE = 10
 MINUTES = {"displayed formula": 1, "proof": 5, "lab": 5, "exercise": 7, "question in words": 2}
+NUMBERS = {2: "two", 3: "three", 4: "four", 5: "five"}
 LAB_CAPTION = "This is a still"
 FOLD = re.compile(r"(?s)<details.*?</details>")  # hints, outcomes and points: read only if wanted
 TAG = re.compile(r"(?s)</?div[^>]*>|<!--.*?-->")
@@ -40,10 +35,12 @@ def cell_minutes(cell: NotebookNode) -> float:
     return len(words) / WORDS_A_MINUTE + sum(MINUTES[kind] * n for kind, n in counts.items())
 
 
-def estimate(path: Path) -> tuple[tuple[int, ...], int]:
+def estimate(notebook: NotebookNode) -> tuple[tuple[int, ...], int]:
     """The minutes of each sitting, and of the optional sections together, to the nearest five."""
-    sittings, optional, in_optional = [0.0], 0.0, False
-    for cell in nbformat.read(path, 4).cells:
+    sittings = [0.0]
+    optional = 0.0
+    in_optional = False
+    for cell in notebook.cells:
         if cell.cell_type == "markdown" and cell.source.startswith("## "):
             in_optional = cell.source.splitlines()[0].endswith("(optional)")
         if cell.source.startswith(STOP):
@@ -52,10 +49,19 @@ def estimate(path: Path) -> tuple[tuple[int, ...], int]:
             optional += cell_minutes(cell)
         else:
             sittings[-1] += cell_minutes(cell)
-    return tuple(5 * round(minutes / 5) for minutes in sittings), 5 * round(optional / 5)
+    return tuple(map(_nearest_five, sittings)), _nearest_five(optional)
 
 
-if __name__ == "__main__":
-    for notebook in [*map(Path, sys.argv[1:])] or course.lessons()[1:]:
-        minutes, optional_minutes = estimate(notebook)
-        print(f"{notebook.name}: sittings {minutes}, optional {optional_minutes}")
+def _nearest_five(minutes: float) -> int:
+    return 5 * round(minutes / 5)
+
+
+def time_in_words(notebook: NotebookNode) -> str:
+    minutes, optional = estimate(notebook)
+    *earlier, last = map(str, minutes)
+    words = f"{last} minutes"
+    if earlier:
+        words = f"{NUMBERS[len(minutes)]} sittings, of {', '.join(earlier)} and {words}"
+    if optional:
+        words += f", and {optional} more if you read the optional part"
+    return f"Estimated time: {words}."

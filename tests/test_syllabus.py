@@ -8,7 +8,8 @@ import pytest
 
 from margin_lib.course import lessons, notebooks_folder
 from margin_lib.syllabus import LESSONS, Part, read
-from scripts.syllabus import outdated
+from scripts.generate import glossary
+from scripts.generate.files import outdated
 
 FOLDER = notebooks_folder()
 every_lesson = pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.file)
@@ -16,7 +17,8 @@ every_lesson = pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: les
 
 def prose(name):
     cells = nbformat.read(FOLDER / name, 4).cells
-    return "\n\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
+    text = "\n\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
+    return re.sub("<!--.*?-->", "", text)
 
 
 def sections(name):
@@ -38,8 +40,8 @@ def test_the_table_lists_every_lesson_after_its_prerequisites():
         assert set(lesson.prerequisites) <= set(order[:place])
 
 
-def test_everything_that_lists_the_lessons_follows_their_notebooks():
-    assert not list(outdated()), "run: uv run python -m scripts.syllabus"
+def test_everything_that_is_made_from_the_lessons_is_current():
+    assert not list(outdated()), "run: uv run python -m scripts.generate"
 
 
 @every_lesson
@@ -87,3 +89,10 @@ def test_each_glossary_term_links_to_the_section_that_defines_it():
         assert int(name[:2]) == int(number)
         bold = re.findall(r"\*\*(.+?)\*\*", sections(name)[unquote(anchor)].lower())
         assert any(term.lower().split(" (")[0] in words for words in bold), term
+
+
+@pytest.mark.parametrize("comment", ["<!-- term: cone: A set. -->", "<!-- symbol: $R$ |\nfar -->"])
+def test_a_glossary_entry_in_the_wrong_form_is_not_left_out_in_silence(comment):
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_markdown_cell(comment)])
+    with pytest.raises(ValueError, match=LESSONS[0].file):
+        list(glossary.entries(LESSONS[0], notebook))

@@ -1,18 +1,10 @@
 """The questions that ask for an explanation or a short proof. Only a person can mark them."""
 
 import functools
-import tomllib
-from dataclasses import dataclass
-from importlib.resources import files
 
-
-@dataclass(frozen=True)
-class Proof:
-    """Each line of `scheme` earns one point."""
-
-    text: str
-    scheme: list[str]
-    minutes: int
+from margin_lib.syllabus import LESSONS
+from margins_instructor import lecturer_notes
+from margins_instructor.lecturer_notes import Proof
 
 
 def proof_of(topic: str) -> Proof | None:
@@ -22,5 +14,5 @@ def proof_of(topic: str) -> Proof | None:
 @functools.cache
 def all_proofs() -> dict[str, Proof]:
     """Each lesson's question, by the lesson's topic."""
-    text = files("margins_instructor.quiz").joinpath("proofs.toml").read_text(encoding="utf-8")
-    return {topic: Proof(**fields) for topic, fields in tomllib.loads(text).items()}
+    exams = {lesson.topic: lecturer_notes.read(lesson).exam for lesson in LESSONS}
+    return {topic: exam for topic, exam in exams.items() if exam}

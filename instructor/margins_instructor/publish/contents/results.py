@@ -31,7 +31,7 @@ SYMBOL = re.compile(r"(?m)^\| (\$.+?) \| (.+?) \| (\d+(?:, \d+)*) \|$")
 
 
 @dataclass(frozen=True)
-class Passage:
+class Excerpt:
     """A statement, or the first words of a proof, with the heading that it is under."""
 
     text: str
@@ -59,7 +59,7 @@ def notebook(
     cells = [v4.new_markdown_cell(INTRODUCTION, id="title")]
     for lesson in lessons:
         if lesson.file in notebooks:
-            cells += _cells(lesson, list(_passages(notebooks[lesson.file])), glossary)
+            cells += _cells(lesson, list(_excerpts(notebooks[lesson.file])), glossary)
     return v4.new_notebook(cells=cells)
 
 
@@ -67,20 +67,20 @@ def _prose(notebook: NotebookNode) -> str:
     return "\n\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
 
 
-def _passages(notebook: NotebookNode) -> Iterator[Passage]:
+def _excerpts(notebook: NotebookNode) -> Iterator[Excerpt]:
     section = ""
     for text in PARAGRAPH.findall(_prose(notebook)):
         if text.startswith("#"):
             section = text.lstrip("#").strip()
         elif TITLE.match(text) or not text.startswith(">"):
-            yield Passage(text.strip(), section)
+            yield Excerpt(text.strip(), section)
 
 
-def _cells(lesson: Lesson, passages: list[Passage], glossary: str) -> list[NotebookNode]:
+def _cells(lesson: Lesson, excerpts: list[Excerpt], glossary: str) -> list[NotebookNode]:
     statements = [
-        _statement(lesson, passages, place)
-        for place, passage in enumerate(passages)
-        if not passage.is_proof
+        _statement(lesson, excerpts, place)
+        for place, excerpt in enumerate(excerpts)
+        if not excerpt.is_proof
     ]
     if not statements:
         return []
@@ -90,9 +90,9 @@ def _cells(lesson: Lesson, passages: list[Passage], glossary: str) -> list[Noteb
     return [v4.new_markdown_cell(text, id=f"lesson-{lesson.number}")]
 
 
-def _statement(lesson: Lesson, passages: list[Passage], place: int) -> str:
-    statement = passages[place]
-    proof = _proof(passages, place) if statement.is_result else None
+def _statement(lesson: Lesson, excerpts: list[Excerpt], place: int) -> str:
+    statement = excerpts[place]
+    proof = _proof(excerpts, place) if statement.is_result else None
     if proof:
         source = f"*Proof:* {_link(lesson, proof.section)}"
     elif statement.is_result and "cited" not in statement.title:
@@ -103,22 +103,26 @@ def _statement(lesson: Lesson, passages: list[Passage], place: int) -> str:
     return f"{text}\n>\n> {source}"
 
 
-def _proof(passages: list[Passage], place: int) -> Passage | None:
-    name = re.split(r" \(|\.$", passages[place].title)[0]
+def _proof(excerpts: list[Excerpt], place: int) -> Excerpt | None:
+    name = re.split(r" \(|\.$", excerpts[place].title)[0]
     named = re.compile(rf"\*\*Proof of (the )?{re.escape(name)}(?!\w)", re.IGNORECASE)
-    for passage in passages[place + 1 :]:
-        if passage.is_result:
+    for excerpt in excerpts[place + 1 :]:
+        if excerpt.is_result:
             break
-        if passage.is_proof and not passage.text.startswith("**Proof of"):
-            return passage
-    return next((passage for passage in passages if named.match(passage.text)), None)
+        if excerpt.is_proof and not excerpt.text.startswith("**Proof of"):
+            return excerpt
+    return next((excerpt for excerpt in excerpts if named.match(excerpt.text)), None)
 
 
 def _link(lesson: Lesson, section: str) -> str:
     if not section:
         return f"[{lesson.title}]({lesson.file})"
-    anchor = quote(section.replace(" ", "-"), safe=",?:")
-    return f"[{section}]({lesson.file}#{anchor})"
+    return f"[{section}]({lesson.file}#{anchor(section)})"
+
+
+def anchor(heading: str) -> str:
+    """What follows # in a link to a heading of a notebook."""
+    return quote(heading.replace(" ", "-"), safe=",?:")
 
 
 def _symbols(lesson: Lesson, glossary: str) -> str:

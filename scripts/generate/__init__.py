@@ -1,0 +1,1 @@
+"""The files that are written from the lessons, which hold each of these facts once."""
