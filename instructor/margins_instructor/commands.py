@@ -213,7 +213,9 @@ def add_commands(subparsers: argparse._SubParsersAction) -> None:
     submissions.required = False  # with nargs="?", Python 3.11 would not find it after an option
     grade.add_argument("--roster", metavar="CSV", type=path, help="who should have submitted")
     grade.add_argument(
-        "--latest", action="store_true", help="these copies count in place of all earlier ones"
+        "--latest",
+        action="store_true",
+        help="these copies, and this roster, count in place of all earlier ones",
     )
     for parser in (grade, *decisions):
         parser.add_argument("--jobs", type=count, help="submissions at once (default: one a core)")

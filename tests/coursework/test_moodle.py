@@ -146,7 +146,9 @@ STATES = {
         ("best@3+early, worse@2+late", "held"),
         # A time belongs to the copy that came with it, or to the only one without.
         ("best+early, blank+late", 7),
-        ("best+early, best+late", 7),
+        ("best@2+early, best@3+late", 7),
+        ("best+early, best+late", "held"),
+        ("worse@2+draft, worse@2+early, best@3+early", "held"),
         ("best, +late", 5),
         ("worse@2+early, best@3, +late", 5),
         ("best@2, blank@3, +early", 7),
@@ -157,7 +159,7 @@ STATES = {
         # Moodle's newest word stands.
         ("best+late, +forgiven", 7),
         ("best+early, +late", "held"),
-        ("best+early, +late, best+late", 7),
+        ("best@2+early, +late, best@3+late", 7),
         ("best+early, +empty", "held"),
         ("best+draft, best+early", 7),
         ("best+early, best+draft", 7),

@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import shutil
 import subprocess
 
 import pytest
@@ -73,13 +74,23 @@ def test_a_group_with_a_members_number_never_gets_that_members_page(office, grou
     assert ("1" in sent) == (group != "Heron")
 
 
-@pytest.mark.parametrize("state", ["Reopened", "Heropend", "Reabierto"])
-def test_reopening_an_attempt_makes_no_work_late(office, state):
+@pytest.mark.parametrize(
+    ("submitted", "reopened", "others"),
+    [
+        ("Submitted for grading", "Reopened", 0),
+        ("Zur Bewertung abgegeben", "Erneut geöffnet", 0),
+        ("Remis pour évaluation", "Some word that is on no list", 2),
+    ],
+)
+def test_a_reopened_attempt_is_held_and_makes_no_work_late(office, submitted, reopened, others):
     assert office.try_to_decide("penalty", "10") == 0
-    reopened = sheet(row(7, "Pia Arlo", f"{state} - 2 days late - Graded -  - ", WEDNESDAY))
-    marks = receive(office, {folder("Pia Arlo", 7): office.right()}, reopened)
-    assert totals(marks) == {"Pia Arlo": "held"}
-    assert totals(office.decide("late", "7", "0")) == {"Pia Arlo": 7}
+    rows = [row(7, "Pia Arlo", f"{reopened} - 2 days late - Graded -  - ", WEDNESDAY)]
+    rows += [row(8 + n, f"Tom {'XY'[n]}", f"{submitted} -  - ") for n in range(others)]
+    files = {folder(one["name"], one["number"]): office.right() for one in rows}
+    marks = receive(office, files, sheet(*rows))
+    assert list(totals(marks).values()) == ["held"] + [7] * others
+    office.decide("accept", "7")
+    assert totals(office.decide("late", "7", "0"))["Pia Arlo"] == 7
 
 
 def test_decisions_outlive_blind_marking(office):
@@ -112,32 +123,92 @@ def test_another_blind_assignments_worksheet_is_refused(office, capsys):
     assert "different Moodle assignments" in capsys.readouterr().err
 
 
-def test_another_worksheet_for_group_work_is_questioned(office, capsys):
-    receive(office, {folder("Heron", 1): office.right()}, sheet(row(1, "Ada King", group="Heron")))
-    assert "another assignment's" not in capsys.readouterr().out
-    other = sheet(row(30, "Ada King", group="Heron"))
-    office.refresh("--roster", office.put("worksheet.csv", other))
-    assert "another assignment's" in capsys.readouterr().out
+def refused(office, capsys, worksheet, download):
+    """Grade, expect a refusal that changes nothing, and return what it said."""
+    before = {path: path.read_bytes() for path in office.folder.glob("private/quiz/*.*")}
+    capsys.readouterr()
+    assert margins(*office.arguments(download), "--roster", worksheet, "--no-sandbox") == 1
+    assert before == {path: path.read_bytes() for path in office.folder.glob("private/quiz/*.*")}
+    return capsys.readouterr().err
 
 
 @pytest.mark.parametrize(
-    ("first", "changed", "then", "said"),
+    ("sign", "said"),
     [
-        ((ON_TIME, MONDAY), False, (LATE, TUESDAY), True),  # last week's zip
-        ((ON_TIME, MONDAY), True, None, True),  # last week's worksheet
-        ((NOTHING, "-"), False, None, True),
-        ((ON_TIME, MONDAY), False, (ON_TIME, MONDAY), False),
-        ((ON_TIME, MONDAY), True, (LATE, TUESDAY), False),
-        ((DRAFT, MONDAY), False, (LATE, TUESDAY), False),
+        ("renumbered", "differently from the last one"),
+        ("last week's", "as the worksheet of ps1 does"),
+        ("named", "another number than the download's"),
     ],
 )
-def test_an_old_download_or_worksheet_is_noticed(office, capsys, first, changed, then, said):
+def test_another_worksheet_for_group_work_is_refused_until_confirmed(office, capsys, sign, said):
+    files = {folder("Heron", 1): office.right()}
+    download = office.put("ML301-Week 2-57.zip", dated(files, 2))
+    name = "Grades-ML301-Week 1-52.csv" if sign == "named" else "Grades-ML301-Week 2-57.csv"
+    worksheet = office.put(name, sheet(row(30, "Ada King", group="Heron")))
+    if sign == "renumbered":
+        office.receive(download, sheet(row(1, "Ada King", group="Heron")))
+    if sign == "last week's":
+        office.refresh("--roster", worksheet)
+        private = office.folder / "private"
+        shutil.copytree(private / "quiz", private / "ps1")
+        for name in ("roster.csv", "earlier-students.json", "reports.json"):
+            (private / "quiz" / name).unlink()
+
+    message = refused(office, capsys, worksheet, download)
+    assert said in message
+    assert margins(*shlex.split(message.splitlines()[-1])[1:]) == 0
+    office.grade("--roster", worksheet, "--no-sandbox", source=download)
+    assert importers.moodle_marks(returned(office, "marks.csv")) == {"30": 70}
+
+
+@pytest.mark.parametrize(
+    ("first", "changed", "then", "held"),
+    [
+        ((ON_TIME, MONDAY), False, (LATE, TUESDAY), "has the same files"),  # last week's zip
+        ((ON_TIME, MONDAY), True, None, "newer than the last worksheet"),
+        ((ON_TIME, MONDAY), True, (ON_TIME, MONDAY), "newer than the last worksheet"),
+        ((NOTHING, "-"), False, None, "shows no submission"),
+        ((NOTHING, "-"), False, (ON_TIME, MONDAY), ""),
+        ((ON_TIME, MONDAY), False, (ON_TIME, MONDAY), ""),
+        ((ON_TIME, MONDAY), True, (LATE, TUESDAY), ""),
+        ((DRAFT, MONDAY), False, (LATE, TUESDAY), ""),
+    ],
+)
+def test_an_old_download_or_worksheet_holds_the_row(office, first, changed, then, held):
+    """Another student's upload makes the second download differ, whatever Pia did."""
     name = folder("Pia Arlo", 7)
-    receive(office, {name: office.half()}, sheet(row(7, "Pia Arlo", *first)))
-    capsys.readouterr()
+    tom = row(8, "Tom Bex")
+    receive(office, {name: office.half()}, sheet(row(7, "Pia Arlo", *first), tom))
     work, day = (office.right(), 3) if changed else (office.half(), 2)
-    receive(office, {name: work}, then and sheet(row(7, "Pia Arlo", *then)), day)
-    assert ("download both again" in capsys.readouterr().out) == said
+    files = {name: work, folder("Tom Bex", 8): office.right()}
+    marks = receive(office, files, then and sheet(row(7, "Pia Arlo", *then), tom), day)
+    imported = importers.moodle_marks(returned(office, "marks.csv"))
+    assert held in marks["Pia Arlo"]["note"]
+    assert imported.keys() == ({"8"} if held else {"7", "8"})
+
+    fresh = sheet(row(7, "Pia Arlo", LATE, WEDNESDAY), tom)
+    assert totals(receive(office, files | {name: office.right()}, fresh, 4))["Pia Arlo"] == 7
+
+
+def test_accepting_a_change_with_the_same_files_leaves_its_lateness_open(office):
+    """Either the first worksheet was old, or the second download is."""
+    files = {folder("Pia Arlo", 7): office.right()}
+    receive(office, files, sheet(row(7, "Pia Arlo")))
+    receive(office, files, sheet(row(7, "Pia Arlo", LATE, TUESDAY)))
+    assert totals(office.decide("accept", "7")) == {"Pia Arlo": 7}
+    assert totals(office.decide("penalty", "10")) == {"Pia Arlo": "held"}
+    assert totals(office.decide("late", "7", "1")) == {"Pia Arlo": 6}
+
+
+@pytest.mark.parametrize("reverse", [False, True])
+@pytest.mark.parametrize(("older", "newer", "total"), [("", "LATE_", "held"), ("LATE_", "", 7)])
+def test_canvas_changes_its_mind_about_one_upload(office, older, newer, total, reverse):
+    assert office.try_to_decide("penalty", "10") == 0
+    downloads = [(older, 2), (newer, 5)]
+    for late, day in reversed(downloads) if reverse else downloads:
+        download = dated({f"arlopia_{late}11_1_quiz.ipynb": office.right()}, day)
+        marks = office.receive(office.put("submissions.zip", download), CANVAS)
+    assert totals(marks)["Arlo, Pia"] == total
 
 
 def test_a_download_that_was_zipped_again_has_no_dates_of_upload(office):

@@ -6,24 +6,21 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from margin_lib.words import count, quote
+from margin_lib.words import count
 from margins_instructor.grading import storage
 from margins_instructor.grading.assignment import graded_cells, issued
 from margins_instructor.grading.assignment.master import read_master
 from margins_instructor.grading.assignment.paths import Assignment
 from margins_instructor.grading.folder import formats, upgrade
-from margins_instructor.grading.intake import decisions, roster
+from margins_instructor.grading.intake import decisions, refusals, roster
 from margins_instructor.grading.intake.attribution import Attribution, attribute
 from margins_instructor.grading.intake.copies import (
     Copy,
-    Notebook,
     Reader,
     find_copies,
     find_documents,
 )
 from margins_instructor.grading.intake.decisions import Action, Decision
-from margins_instructor.grading.intake.hand_ins import find_hand_ins
-from margins_instructor.grading.intake.identity import Directory
 from margins_instructor.grading.intake.store import File, FileUse, Store
 from margins_instructor.grading.intake.submissions import collect
 from margins_instructor.grading.marks.choice import choose
@@ -97,6 +94,7 @@ def grade(
     store = reader.store
     if source and assignment.course.is_relative_to(source):
         raise ValueError(f"The course folder is inside {source}. Keep the submissions apart.")
+    commands = Commands(assignment, () if limits.sandbox else ("--no-sandbox",))
     decided = decisions.load(assignment)
     kept = store.files()
     if not (source or new_roster or records.has_anything):
@@ -106,8 +104,13 @@ def grade(
     new = collect(source, master.name, store) if source else []
     try:
         listed = roster.load(assignment, new_roster, new[0].export if new else "")
-        _refuse_another_assignment(new, reader)
-        _refuse_another_worksheet(kept + new, listed, master.name)
+        refusals.refuse_another_export(new, reader)
+        refusals.refuse_another_worksheet(assignment, kept + new, listed)
+        if new_roster and not latest:
+            doubt = refusals.doubt_about_worksheet(
+                assignment, kept + new, listed, new_roster, source
+            )
+            _refuse_a_doubtful_worksheet(doubt, commands, new_roster)
         unseen = new if new and all(file.export != new[0].export for file in kept) else []
         attribution = attribute(kept + unseen, listed.people, decided, master.name)
         choices = _latest(new, attribution, reader) if latest else []
@@ -129,11 +132,6 @@ def grade(
     if any(use is FileUse.REMOVED and file in unseen for file, use in attribution.unused):
         attribution.warnings.append("Some of these files are left out, as you removed their row.")
     if new_roster:
-        if roster.is_renumbered(assignment, listed):
-            attribution.warnings.append(
-                "This worksheet numbers the students differently from the last one, so one of the "
-                f"two is another assignment's. Check that this one is {master.name}'s."
-            )
         roster.keep(assignment, new_roster, listed)
 
     if sheets:
@@ -148,9 +146,8 @@ def grade(
         make_row(submitter, sheet_of.get(id(submitter)), ledger, decided, reader)
         for submitter in attribution.submitters
     ]
-    options = () if limits.sandbox else ("--no-sandbox",)
     with rendering.remembering(assignment.cache):
-        write_outputs(Commands(assignment, options), reader, rows, attribution, listed, decided)
+        write_outputs(commands, reader, rows, attribution, listed, decided)
 
 
 def _latest(new: list[File], attribution: Attribution, reader: Reader) -> list[Decision]:
@@ -178,41 +175,13 @@ def _latest(new: list[File], attribution: Attribution, reader: Reader) -> list[D
     ]
 
 
-def _refuse_another_assignment(files: list[File], reader: Reader) -> None:
-    """One student may hand in the wrong file. If most did, it is the wrong export."""
-    ours = 0
-    others = []  # for each other hand-in, the assignment that it names, if any
-    for files_together in (one for found in find_hand_ins(files) for one in found.sightings):
-        reads = [reader.read(file) for file in files_together]
-        if any(isinstance(read, Notebook) and not read.claims for read in reads):
-            ours += 1
-        elif any(
-            isinstance(read, Notebook) or read.use is FileUse.OTHER_NOTEBOOK for read in reads
-        ):
-            others.append(max(read.claims for read in reads))
-    named = list(filter(None, others))
-    # A lone notebook that names no assignment may be a student's scratch work.
-    if len(named) > ours or len(others) > max(ours, 1):
-        which = quote(max(named, key=named.count)) if named else "another assignment"
+def _refuse_a_doubtful_worksheet(doubt: str, commands: Commands, worksheet: Path) -> None:
+    if doubt:
         raise ValueError(
-            f"These are submissions of {which}, not of {reader.master.name}. Nothing was changed."
+            f"This may be another assignment's worksheet: {doubt}. Nothing was changed. If it is "
+            f"{commands.assignment.name}'s, run this, and then repeat your command:\n"
+            + commands.replace_roster(worksheet)
         )
-
-
-def _refuse_another_worksheet(files: list[File], listed: roster.Roster, name: str) -> None:
-    """A platform that has a roster for each assignment numbers the students afresh in each."""
-    if listed.platform.reports_in_roster:
-        people = Directory(listed.people, name)
-        senders = {file.sender for file in files if file.sender.platform is listed.platform}
-        students = [
-            sender for sender in senders if sender.is_anonymous or people.named(sender.name)
-        ]
-        if len(students) > 1 and not any(people.with_id(sender.id) for sender in students):
-            raise ValueError(
-                f"The worksheet and the submissions are of different {listed.platform} "
-                f"assignments, since no participant's number agrees. Give {name}'s worksheet as "
-                "--roster. Nothing was changed."
-            )
 
 
 def _sheets(

@@ -14,7 +14,7 @@ from tornado import httpserver, netutil
 from margin_lib.words import count
 from margins_instructor.grading import grade, storage
 from margins_instructor.grading.assignment import problems
-from margins_instructor.grading.assignment.paths import Assignment
+from margins_instructor.grading.assignment.paths import Assignment, released
 from margins_instructor.grading.folder import formats, upgrade
 from margins_instructor.grading.marking import server
 from margins_instructor.grading.marking.classwork import Classwork
@@ -34,7 +34,7 @@ class Assignments:
         self._read: dict[str, tuple[list, Classwork]] = {}
 
     def names(self) -> list[str]:
-        return [one.name for one in formats.assignments(self.course) if _has_work(one)]
+        return [one.name for one in released(self.course) if _has_work(one)]
 
     def classwork(self, name: str) -> Classwork:
         assignment = Assignment(self.course, name)

@@ -24,6 +24,11 @@ def read_reports(platform: Platform, table: Table) -> dict[str, Report]:
     return moodle_worksheet.reports(table) if platform is Platform.MOODLE else {}
 
 
+def names_disagree(platform: Platform, roster: str, export: str) -> bool:
+    """Whether the names of these two files show that they are of different assignments."""
+    return platform is Platform.MOODLE and moodle.names_disagree(roster, export)
+
+
 def lacks_groups(platform: Platform, table: Table) -> bool:
     """Whether this is an export to which the instructor adds groups by hand, and has not."""
     return platform is Platform.CANVAS and not class_list.group_columns(table)

@@ -22,6 +22,25 @@ from margins_instructor.platforms.returning import (
 PATH = re.compile(
     r"(?P<name>[^/]+?)(?:_(?P<id>\d+))?_+assignsubmission_(?:file|onlinetext)_?/?(?P<file>.*)"
 )
+# COURSE-TITLE-NUMBER, and whatever a browser adds to the name of a second download.
+DOWNLOAD = re.compile(r"(?P<course>.+?)-.+?(?P<numbers>(?:-\d+)+)(?: ?\(\d+\))?(?:\.\w+)?")
+
+
+def names_disagree(worksheet: str, download: str) -> bool:
+    """Moodle ends both names with the assignment's number, and puts a word before a worksheet's.
+
+    >>> names_disagree("Grades-ML301-Margins-52.csv", "ML301-Kernels-57.zip")
+    True
+    >>> names_disagree("Grades-ML301-Margins-52-2.csv", "ML301-Margins-52 (1).zip")
+    False
+    >>> names_disagree("class-list-week-3.csv", "ps-one-2027.zip")
+    False
+    """
+    one = DOWNLOAD.fullmatch(worksheet.partition("-")[2])
+    other = DOWNLOAD.fullmatch(download)
+    if not (one and other and one["course"] == other["course"]):
+        return False
+    return set(re.findall(r"\d+", one["numbers"])).isdisjoint(re.findall(r"\d+", other["numbers"]))
 
 
 def read_export(listing: Listing, assignment: str) -> dict[str, Origin]:

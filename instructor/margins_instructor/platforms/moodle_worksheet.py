@@ -3,8 +3,10 @@
 import functools
 import math
 import re
+from collections import Counter
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from enum import Enum, auto
 
 from margin_lib.own_data.tables.columns import tidy
 from margins_instructor.platforms.base import PARTICIPANT, Days, Person, Platform, Report, Table
@@ -19,12 +21,22 @@ PERIOD = re.compile(r"\d+ ?[^\W\d]+")  # 3 hours
 DRAFT = re.compile(r"[(（]")  # each language adds its words for "not submitted" in brackets
 # A new attempt has no files yet. Its time, and how late it is, are those of the reopening.
 REOPENED = (
-    *("reopened", "reabierto", "re-abierto", "reaberto", "heropend", "återöppnad"),
-    *("возобновлено", "dibuka kembali", "vėl atidarytas"),
+    *("reopened", "erneut geöffnet", "reabierto", "re-abierto", "reaberto", "reaberta"),
+    *("heropend", "återöppnad", "возобновлено", "dibuka kembali", "vėl atidarytas"),
+    *("đã mở lại", "已經重新開啟"),
 )
 GRADE = ("grade", "bewertung", "note", "calificación", "nota", "valutazione", "cijfer", "ocena")
 STATUS = ("status", "statut", "estado", "stato")
 DEADLINE_COLUMNS = 3  # opening, due and cut-off date, which appear if anyone has an override
+
+
+class Stage(Enum):
+    """How far a submission has got."""
+
+    ABSENT = auto()
+    DRAFT = auto()
+    SUBMITTED = auto()
+    UNKNOWN = auto()  # in another language: submitted, or reopened
 
 
 @dataclass(frozen=True)
@@ -137,31 +149,59 @@ def reports(table: Table) -> dict[str, Report]:
     columns = find_columns(table)
     if columns is None:
         return {}
-    found = {participant(row[0]): _report(row, columns) for row in table.rows}
+    stages = _stages(table, columns)
+    found = {
+        participant(row[0]): _report(row, columns, stage)
+        for row, stage in zip(table.rows, stages, strict=True)
+    }
     if any(report.late != 0 for report in found.values()):  # so Moodle has a deadline
         found = {id: replace(report, judged=True) for id, report in found.items()}
     return {id: report for id, report in found.items() if report != Report()}
 
 
-def _report(row: list[str], columns: Columns) -> Report:
-    """A status is the submission's state, perhaps how late it is, and perhaps an extension."""
+def _cell(row: list[str], column: int | None) -> str:
+    return "" if column is None else tidy(row[column])
 
-    def cell(column: int | None) -> str:
-        return "" if column is None else tidy(row[column])
 
-    state, *remarks = f"{cell(columns.status)} ".split(" - ")
-    time = cell(columns.submitted)
-    if state.startswith("No submission") or (time == NEVER and not state.startswith("Submitted")):
+def _status(row: list[str], columns: Columns) -> list[str]:
+    """A status is the submission's stage, perhaps how late it is, and perhaps an extension."""
+    return f"{_cell(row, columns.status)} ".split(" - ")
+
+
+def _stage(words: str, time: str) -> Stage:
+    if words.startswith("Submitted"):
+        return Stage.SUBMITTED
+    if words.startswith("No submission") or time == NEVER or words.casefold() in REOPENED:
+        return Stage.ABSENT
+    return Stage.DRAFT if DRAFT.search(words) else Stage.UNKNOWN
+
+
+def _stages(table: Table, columns: Columns) -> list[Stage]:
+    """Of the words that we do not know, only the commonest is taken to mean submitted."""
+    words = [_status(row, columns)[0].strip() for row in table.rows]
+    times = [_cell(row, columns.submitted) for row in table.rows]
+    stages = list(map(_stage, words, times))
+    unknown = Counter(
+        word for word, stage in zip(words, stages, strict=True) if stage is Stage.UNKNOWN
+    )
+    for place, word in enumerate(words):
+        if stages[place] is Stage.UNKNOWN:
+            is_commonest = all(unknown[word] > unknown[other] for other in unknown.keys() - {word})
+            stages[place] = Stage.SUBMITTED if is_commonest else Stage.ABSENT
+    return stages
+
+
+def _report(row: list[str], columns: Columns, stage: Stage) -> Report:
+    if stage is Stage.ABSENT:
         return Report(absent=True)
-    if state.casefold() in REOPENED:
-        return Report(absent=True)
+    remarks = _status(row, columns)[1:]
     extended = any(DATE.search(remark) for remark in remarks)
     periods = [remark for remark in remarks if PERIOD.search(remark) and not DATE.search(remark)]
     return Report(
-        time=moment(time),
+        time=moment(_cell(row, columns.submitted)),
         late=_days(periods[0]) if periods else 0,
-        judged=extended or bool(cell(columns.due)),
-        draft=bool(DRAFT.search(state)),
+        judged=extended or bool(_cell(row, columns.due)),
+        draft=stage is Stage.DRAFT,
     )
 
 

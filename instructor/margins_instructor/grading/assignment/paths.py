@@ -69,3 +69,10 @@ class Assignment:
             for name, path in paths.items()
             if path.is_file() and not any(map(storage.is_stray, name.parts))
         }
+
+
+def released(course: Path) -> list[Assignment]:
+    """The course's assignments. A copy of a folder, such as "ps1 (1)", is none."""
+    names = sorted(seed.parent.name for seed in course.glob("private/*/seed"))
+    own = [name for name in names if NAME.fullmatch(name) and not storage.is_stray(name)]
+    return [Assignment(course, name) for name in own]

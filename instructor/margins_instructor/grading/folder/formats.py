@@ -5,8 +5,8 @@ import json
 import stat
 from pathlib import Path
 
-from margins_instructor.grading.assignment.paths import NAME, Assignment
-from margins_instructor.grading.storage import is_stray, write
+from margins_instructor.grading.assignment.paths import Assignment
+from margins_instructor.grading.storage import write
 
 FORMAT = 3
 FORMATS = (1, 2, FORMAT)  # `upgrade` brings an assignment up to date when it is next opened
@@ -38,13 +38,6 @@ def create(course: Path) -> None:
         stamp_format(course)
     check_format(course)
     keep_private(course)
-
-
-def assignments(course: Path) -> list[Assignment]:
-    """Those that have been released. A copy of a folder, such as "ps1 (1)", is none."""
-    names = sorted(seed.parent.name for seed in course.glob("private/*/seed"))
-    found = [Assignment(course, name) for name in names if NAME.fullmatch(name)]
-    return [assignment for assignment in found if not is_stray(assignment.name)]
 
 
 def keep_private(course: Path) -> None:

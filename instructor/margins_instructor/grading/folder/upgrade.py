@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from margins_instructor.grading.assignment import graded_cells
-from margins_instructor.grading.assignment.paths import Assignment
+from margins_instructor.grading.assignment.paths import Assignment, released
 from margins_instructor.grading.folder import format_1, format_2, formats
 from margins_instructor.grading.intake.copies import Reader
 from margins_instructor.grading.marks import ledger
@@ -28,7 +28,7 @@ def upgrade(assignment: Assignment, reader: Reader) -> None:
 
     # All the assignments shared one gradebook.
     shared = [course / GRADEBOOK, course / "nbgrader_config.py"]
-    if any(path.exists() for path in shared) and not any(map(is_due, formats.assignments(course))):
+    if any(path.exists() for path in shared) and not any(map(is_due, released(course))):
         _put_away(course, [*course.glob("autograded/[!.]*"), course / "submitted", *shared])
 
 

@@ -33,6 +33,17 @@ class HandIn:
     def times(self) -> list[str]:
         return sorted({report.time for report in self.reports})
 
+    @cached_property
+    def times_until_submitted(self) -> list[str]:
+        """A later time may be another hand-in's, if this one's export was given again."""
+        submitted = [report.time for report in self.reports if not (report.draft or report.absent)]
+        return [time for time in self.times if not submitted or time <= min(submitted)]
+
+    def upload_date(self, export: str) -> float:
+        """When that export says that the files were uploaded. 0 if it does not say."""
+        files = [file for sighting in self.sightings for file in sighting if file.export == export]
+        return max(file.uploaded for file in files)
+
     def is_later_than(self, other: "HandIn") -> bool:
         """Only a platform's own numbers and times show this, and only if none says otherwise."""
         if self.platform is not other.platform:

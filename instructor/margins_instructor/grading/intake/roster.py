@@ -49,7 +49,7 @@ def load(assignment: Assignment, new: Path | None = None, export: str = "") -> R
     path = new or last_given(assignment)
     if not path:
         return Roster()
-    earlier = _earlier(assignment)
+    earlier = earlier_people(assignment)
     roster = _with_earlier(read_roster(path), earlier)
     if not (roster.table and roster.platform.reports_in_roster):
         return roster
@@ -67,19 +67,13 @@ def load(assignment: Assignment, new: Path | None = None, export: str = "") -> R
     return replace(roster, people=people)
 
 
-def _earlier(assignment: Assignment) -> list[Person]:
+def earlier_people(assignment: Assignment) -> list[Person]:
+    """As they were after the last roster was given."""
     stored = storage.read_json(assignment.private / EARLIER, [])
     return [
         Person(label, name, id, Platform(platform), frozenset(ids), frozenset(groups))
         for label, name, id, platform, ids, groups in stored
     ]
-
-
-def is_renumbered(assignment: Assignment, roster: Roster) -> bool:
-    """Whether a platform that numbers each assignment's students afresh has done so."""
-    before = {person.id for person in _earlier(assignment) if person.platform is roster.platform}
-    now = {person.id for person in roster.people}
-    return roster.platform.reports_in_roster and bool(before) and before.isdisjoint(now)
 
 
 def _with_report(reports: list[Report], new: Report) -> list[Report]:

@@ -1,10 +1,12 @@
 """What the platform says of the work that counts: how late it was, and whether it is final."""
 
 import math
+from collections import defaultdict
 from datetime import datetime, timedelta
 
 from margins_instructor.grading.intake.attribution import Submitter
 from margins_instructor.grading.intake.hand_ins import HandIn, is_last
+from margins_instructor.grading.intake.store import File
 from margins_instructor.platforms.base import Days, Platform, Report
 
 UNKNOWN: set[Days] = {0, None}
@@ -24,9 +26,13 @@ def lateness(submitter: Submitter, parts: list[list[HandIn]], due: datetime | No
     for arrivals in parts:
         known = [one for one in arrivals if _has_times(one)]
         each = [_of_hand_in(one, submitter, due) for one in known if not _only_a_draft(one, known)]
-        first = min(each, key=lambda possible: max(map(order, possible)), default={0})
-        found = {max(one, other, key=order) for one in found for other in first}
+        found = {max(one, other, key=order) for one in found for other in _first(each)}
     return found
+
+
+def _first(arrivals: list[set[Days]]) -> set[Days]:
+    """The least late of several arrivals of the same work."""
+    return min(arrivals, key=lambda possible: max(map(order, possible)), default={0})
 
 
 def _has_times(hand_in: HandIn) -> bool:
@@ -46,8 +52,42 @@ def _only_a_draft(hand_in: HandIn, arrivals: list[HandIn]) -> bool:
 def _of_hand_in(hand_in: HandIn, submitter: Submitter, due: datetime | None) -> set[Days]:
     if hand_in.platform.reports_in_roster:
         return _from_rosters(hand_in, submitter, due)
+    if _became_late(hand_in):
+        return UNKNOWN
     seen = [Report(files[0].time, None if files[0].late else 0) for files in hand_in.sightings]
     return {min((_days(report, due) for report in seen), key=order)}
+
+
+def _became_late(hand_in: HandIn) -> bool:
+    """Whether the newest download calls the very same upload late, and an older one did not.
+
+    The deadline may have been moved, or the student may have attached the old file to a new
+    attempt. The reverse is an extension. A file's date in such a download is the download's own.
+    """
+
+    def recency(files: tuple[File, ...]) -> tuple[float, bool]:
+        return max(file.modified for file in files), not files[0].late
+
+    def uploads(files: tuple[File, ...]) -> set[int]:
+        return {file.upload for file in files}
+
+    newest = max(hand_in.sightings, key=recency)
+    on_time = [uploads(files) for files in hand_in.sightings if not files[0].late]
+    return newest[0].late and uploads(newest) in on_time
+
+
+def _reports_by_upload(hand_in: HandIn, submitter: Submitter) -> list[list[Report]]:
+    """What the rosters say of a hand-in, in one list for each time that its files were uploaded."""
+    others = [one for one in submitter.hand_ins if one is not hand_in]
+    # A time that came with two different hand-ins is not certainly either's, unless one had been
+    # submitted before it.
+    taken = {time for one in others for time in one.times_until_submitted}
+    own = [report for report in hand_in.reports if report.time not in taken and not report.absent]
+    submitted = [report for report in own if not report.draft]
+    by_upload = defaultdict(list)
+    for report in submitted or own:
+        by_upload[hand_in.upload_date(report.export)].append(report)
+    return list(by_upload.values())
 
 
 def _from_rosters(hand_in: HandIn, submitter: Submitter, due: datetime | None) -> set[Days]:
@@ -55,13 +95,8 @@ def _from_rosters(hand_in: HandIn, submitter: Submitter, due: datetime | None) -
     present = _present(submitter)
     if present is None:
         return {0}
-    others = [one for one in submitter.hand_ins if one is not hand_in and one.reports]
-    # A time that came with two different hand-ins is not certainly either's, unless one had an
-    # earlier time too.
-    taken = {one.times[0] for one in others}
-    own = [report for report in hand_in.reports if report.time not in taken and not report.absent]
-    if submitted := [report for report in own if not report.draft] or own:
-        return {min((_days(report, due) for report in submitted), key=order)}
+    if uploads := _reports_by_upload(hand_in, submitter):
+        return _first([{_days(report, due) for report in reports} for reports in uploads])
     if present.absent:
         return UNKNOWN
     alike = [one for one in submitter.hand_ins if one.platform is hand_in.platform]
@@ -101,26 +136,6 @@ def lacks_a_roster(submitter: Submitter) -> bool:
     return own and any(one.platform.reports_in_roster for one in submitter.hand_ins)
 
 
-def is_out_of_step(submitter: Submitter) -> bool:
-    """Whether the last roster and the last export may not show the same version of the work."""
-    present = _present(submitter)
-    reported = [one for one in submitter.hand_ins if one.platform.reports_in_roster]
-    if present is None or not reported:
-        return False
-    if present.absent:
-        return True
-    last = [one for one in reported if is_last(one, reported)]
-    replaced = [one for one in reported if one not in last]
-    if present.time and any(present.time in one.times for one in replaced):
-        return True  # the files changed, and the roster did not
-    # Or the roster changed, and came with the very same export. Submitting a draft does that too.
-    return any(
-        old.export == present.export and old.time < present.time and not old.draft
-        for one in last
-        for old in one.reports
-    )
-
-
 def last_change(submitter: Submitter) -> str:
     """When the rosters say that the student last changed their submission, if they do."""
     present = _present(submitter)
@@ -136,10 +151,23 @@ def objection(submitter: Submitter, parts: list[list[HandIn]]) -> str:
     platform = reported[0].platform
     if present.draft:
         return f"{platform} has it as a draft that was not submitted"
+    if present.absent:
+        return f"{platform}'s worksheet shows no submission, or a reopened one"
+    return _disagreement(submitter, reported, present.time) if present.time else ""
+
+
+def _disagreement(submitter: Submitter, reported: list[HandIn], time: str) -> str:
+    """How the last download and the `time` of the last change show different versions of work."""
+    platform = reported[0].platform
     last = [one for one in reported if is_last(one, reported)]
-    if all(any(one.times) for one in last):
-        if present.absent:
-            return f"{platform} no longer has this submission, or has reopened it"
-        if all(one.times[-1] < present.time for one in last):
-            return f"it was changed on {platform} after the last download"
+    replaced = [one for one in reported if one not in last]
+    if all(any(one.times) and one.times[-1] < time for one in last):
+        return f"it was changed on {platform} after the last download"
+    uploads = [reports for one in last for reports in _reports_by_upload(one, submitter)]
+    times = [{report.time for report in reports if report.time} for reports in uploads]
+    matching = [together for together in times if time in together]
+    if not matching and any(time in one.times for one in replaced):
+        return "its files are newer than the last worksheet"
+    if matching and all(len(together) > 1 for together in matching):
+        return f"it was changed on {platform}, but the download has the same files"
     return ""

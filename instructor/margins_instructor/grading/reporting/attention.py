@@ -2,6 +2,7 @@
 
 import shlex
 from dataclasses import dataclass
+from pathlib import Path
 
 from margin_lib.words import count, some
 from margins_instructor.grading.assignment.paths import Assignment
@@ -31,6 +32,10 @@ class Commands:
             return "  " + shlex.join([*start, *options, "--", *words])
         return "  " + shlex.join([*start, *words, *options])
 
+    def replace_roster(self, roster: Path) -> str:
+        start = ["margins", "grade", self.assignment.name, "--roster", str(roster), "--latest"]
+        return "  " + shlex.join([*start, "--course", str(self.assignment.course), *self.options])
+
     def mark(self) -> str:
         return shlex.join(["margins", "mark", "--course", str(self.assignment.course)])
 
@@ -47,7 +52,6 @@ def doubts(
         *_on_idle_penalty(rows, last(decisions, Action.PENALTY)),
         *_on_whole_marks(commands, people),
         *_on_missing_downloads(people),
-        *_on_old_downloads(people),
         *attribution.warnings,
     ]
 
@@ -172,16 +176,6 @@ def _on_whole_marks(commands: Commands, rows: list[Row]) -> list[str]:
             continue
         lines.append(commands.decide("adjust", row.label, "0"))
     return lines
-
-
-def _on_old_downloads(rows: list[Row]) -> list[str]:
-    labels = [r.label for r in rows if not r.objection and lateness.is_out_of_step(r.submitter)]
-    if not labels:
-        return []
-    return [
-        f"The worksheet and the download disagree on when the work of {listing(labels)} last "
-        "changed. Unless both are fresh, download both again: the work may be old, or a draft."
-    ]
 
 
 def _on_missing_downloads(rows: list[Row]) -> list[str]:
