@@ -80,7 +80,7 @@ ROWS: list[dict[str, Any]] = [
         "title": "Margin bounds",
         "question": "When does a margin guarantee a low risk?",
         "prerequisites": (4, 6),
-        "minutes": (60, 65),
+        "minutes": (60, 60),
         "optional_minutes": 85,
     },
     {
@@ -141,7 +141,7 @@ ROWS: list[dict[str, Any]] = [
         "question": "What is a margin when there are many classes?",
         "prerequisites": (3, 7, 9),
         "minutes": (65,),
-        "optional_minutes": 35,
+        "optional_minutes": 40,
     },
     {
         "number": 16,
@@ -150,7 +150,7 @@ ROWS: list[dict[str, Any]] = [
         "title": "Neural networks",
         "question": "Does a neural network have a margin?",
         "prerequisites": (3, 9, 11, 14),
-        "minutes": (40, 65),
+        "minutes": (40, 70),
         "optional_minutes": 20,
     },
     {
