@@ -26,13 +26,15 @@ COPY_DATA = """
 ANY_SITE = re.compile(r"\S+".join(map(re.escape, SOURCE.split("{index}"))))
 
 
-def with_cell(notebook: NotebookNode, site: str, needs_data: bool = False) -> NotebookNode:
+def with_cell(notebook: NotebookNode, site_url: str, needs_data: bool = False) -> NotebookNode:
     """A copy with the cell. Colab opens a notebook alone, without the data folder beside it."""
-    source = SOURCE.format(index=f"{site}/{INDEX}")
+    source = SOURCE.format(index=f"{site_url}/{INDEX}")
     if any("margin_lib.practice" in cell.source for cell in notebook.cells):
         source += INSTALL_FSRS
+    if needs_data:
+        source += COPY_DATA
     copy = deepcopy(notebook)
-    copy.cells.insert(0, v4.new_code_cell(source + COPY_DATA if needs_data else source, id="colab"))
+    copy.cells.insert(0, v4.new_code_cell(source, id="colab"))
     return copy
 
 

@@ -101,9 +101,9 @@ def repository(address: str, branch: str | None = None) -> Repository:
     if parts.scheme not in ("http", "https") or "." not in host or not re.fullmatch(shape, path):
         raise ValueError(f"{address} is not a repository, such as https://github.com/OWNER/REPO.")
     path = path.removesuffix(".git")
-    place = INSIDE_THE_COURSE.sub("", unquote("".join(inside)))
+    place = INSIDE_THE_COURSE.sub("", unquote("".join(inside)))  # a branch, and then a folder
     if branch and f"{place}/".startswith(f"{branch}/"):
-        return Repository(host, path, branch, place.removeprefix(branch).strip("/"))
+        return Repository(host, path, branch, folder=place.removeprefix(branch).strip("/"))
     first, _, folder = place.partition("/")
     if not folder or WHOLE_BRANCH.fullmatch(first):
         return Repository(host, path, branch or first or None, folder)
@@ -114,7 +114,9 @@ def run(args: argparse.Namespace) -> None:
     found = repository(args.repository, args.branch)
     lines = []
     for lesson in course.lessons():
-        if not args.lessons or int(lesson.name[:2]) in (0, *args.lessons):
+        number = int(lesson.name[:2])
+        is_opening_page = number == 0
+        if is_opening_page or not args.lessons or number in args.lessons:
             lines += [lesson.stem, f"  Binder  {found.binder(lesson.name)}"]
             if args.colab:
                 lines.append(f"  Colab   {found.colab(lesson.name)}")

@@ -9,8 +9,9 @@ import sys
 from zipfile import ZipFile
 
 import pytest
+from margins_instructor.publish import cache
 from margins_instructor.publish.contents.data import NOT_ON_WINDOWS
-from margins_instructor.publish.folder import Published, read_all, write_all
+from margins_instructor.publish.folder import PublishedFolder, read_all, write_all
 from margins_instructor.publish.site import runtime
 
 from tests.coursework.classroom import margins, require
@@ -31,8 +32,10 @@ def unpacked(files):
 
 def test_one_week_of_the_course_over_an_earlier_edition(tmp_path, capsys):
     require(shutil.which("npm"), "npm")
-    Published(tmp_path / "site").update({"05_perceptron.html": b"earlier"}, {})
-    Published(tmp_path / "course").update({"notebooks/solutions/01_margins.ipynb": b"earlier"}, {})
+    PublishedFolder(tmp_path / "site").update({"05_perceptron.html": b"earlier"}, {})
+    PublishedFolder(tmp_path / "course").update(
+        {"notebooks/solutions/01_margins.ipynb": b"earlier"}, {}
+    )
     own = {"site/CNAME": b"example.edu", "course/.git/HEAD": b"ref", "course/README.md": b"mine"}
     write_all(tmp_path, own)
 
@@ -68,7 +71,7 @@ def test_one_week_of_the_course_over_an_earlier_edition(tmp_path, capsys):
 
 
 def test_without_npm_it_says_how_to_get_it_and_writes_nothing(tmp_path, monkeypatch, capsys):
-    monkeypatch.setenv(runtime.CACHE_VARIABLE, str(tmp_path / "cache"))
+    monkeypatch.setenv(cache.VARIABLE, str(tmp_path / "cache"))
     monkeypatch.setenv("PATH", str(tmp_path))
     assert margins("publish", tmp_path / "out", "--lessons", "1") == 1
     assert "needs npm" in (error := capsys.readouterr().err) and "nodejs.org" in error
@@ -78,7 +81,7 @@ def test_without_npm_it_says_how_to_get_it_and_writes_nothing(tmp_path, monkeypa
 def test_a_failed_fetch_leaves_nothing_in_the_cache(tmp_path, monkeypatch):
     write_all(tmp_path, {"npm": b"#!/bin/sh\necho no network >&2; exit 1"})
     (tmp_path / "npm").chmod(0o755)
-    monkeypatch.setenv(runtime.CACHE_VARIABLE, str(tmp_path / "cache"))
+    monkeypatch.setenv(cache.VARIABLE, str(tmp_path / "cache"))
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(ValueError, match="npm could not fetch pyodide.*no network"):
         runtime.fetch()

@@ -6,7 +6,7 @@ import pytest
 from margins_instructor.publish.contents import publications
 from margins_instructor.publish.rendering.figures import Figures
 from margins_instructor.publish.slides import deck_files, decks
-from margins_instructor.publish.slides.blocks import PAUSE, Parts
+from margins_instructor.publish.slides.blocks import PAUSE, BlockMaker
 
 from margin_lib.syllabus import LESSONS
 
@@ -17,9 +17,9 @@ VOTES = ("Vote:", "Predict:")
 @pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.topic)
 def test_every_lesson_has_lectures_of_50_minutes(lesson):
     notebook = publications.choose([lesson.number], []).notebooks[lesson.file]
-    parts = Parts(notebook.cells, Figures(), lambda *_: "")
+    maker = BlockMaker(notebook.cells, Figures(), lambda *_: "")
     lectures = [
-        decks.read(path, parts) for path in deck_files.lectures(lesson.file, publications.DECKS)
+        decks.read(path, maker) for path in deck_files.lectures(lesson.file, publications.DECKS)
     ]
     assert lectures[0][0].title == lesson.title
     for found in lectures:
@@ -28,11 +28,11 @@ def test_every_lesson_has_lectures_of_50_minutes(lesson):
         assert "Leave as reading" in " ".join(found[0].notes)
         assert any(slide.title.startswith(VOTES) for slide in found)
         for slide in found:
-            html = " ".join(part.html for step in slide.steps for part in step)
+            html = " ".join(block.html for step in slide.steps for block in step)
             words = re.findall(r"[a-z']{2,}", re.sub("<.*?>", "", html), re.I)
             assert len(words) <= MOST_WORDS, slide.title
             assert slide.notes and slide.minutes > 0, slide.title
             if slide.title.startswith(VOTES) or re.search(r"\b[Aa]sk\b", " ".join(slide.notes)):
                 assert slide.is_cover or "Answer:" in " ".join(slide.notes), slide.title
             if slide.title.endswith("?") and not slide.title.startswith((*VOTES, "Lab:")):
-                assert slide.is_cover or PAUSE in slide.parts, f"{slide.title} shows its answer"
+                assert slide.is_cover or PAUSE in slide.blocks, f"{slide.title} shows its answer"

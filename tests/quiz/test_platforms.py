@@ -15,7 +15,7 @@ from xml.etree import ElementTree
 
 import pytest
 from margins_instructor.platforms import canvas_quiz, moodle_quiz
-from margins_instructor.platforms.quiz_bank import Bank
+from margins_instructor.platforms.online_quiz import OnlineQuiz
 from margins_instructor.quiz.versions import different_draws
 
 from margin_lib.cli import main
@@ -32,8 +32,8 @@ FIELD = re.compile(r"\{1:(\w+):(.*?)(?<!\\)\}")
 ANSWER = re.compile(r"(=|%-?\d+%)(.+?)(?:(?<!\\)(?<!&)#(.*))?")
 
 
-def numbered_bank(chosen):
-    """A bank whose texts end in a serial number, and the question that has each number."""
+def numbered_quiz(chosen):
+    """A quiz whose texts end in a serial number, and the question that has each number."""
     drawn = []
 
     def draws(template):
@@ -41,7 +41,7 @@ def numbered_bank(chosen):
             drawn.append(question)
             yield dataclasses.replace(question, text=f"{question.text} Serial{len(drawn) - 1}")
 
-    return Bank("Week 1", 20, VERSIONS, chosen, draws), drawn
+    return OnlineQuiz("Week 1", 20, VERSIONS, chosen, draws), drawn
 
 
 def serial(text):
@@ -83,9 +83,9 @@ def words(text):
 
 @EVERY_LESSON
 def test_moodle_accepts_the_right_answer_and_no_misconception(topic):
-    bank, drawn = numbered_bank(templates(topic))
-    clozes = ElementTree.fromstring(moodle_quiz.write(bank)).findall("question[@type='cloze']")
-    assert len(clozes) == VERSIONS * len(bank.templates)
+    quiz, drawn = numbered_quiz(templates(topic))
+    clozes = ElementTree.fromstring(moodle_quiz.write(quiz)).findall("question[@type='cloze']")
+    assert len(clozes) == VERSIONS * len(quiz.templates)
     for cloze in clozes:
         text = cloze.findtext("questiontext/text")
         question, fields = drawn[serial(text)], iter(cloze_fields(text))
@@ -135,8 +135,8 @@ def test_signs_that_moodle_reads_as_syntax_stay_text():
     awkward = r"= $\frac{1}{2} < \{a\}$ ~ 5% #1 &"
     part = Part("Which?", Form.ONE, "B", "", (Mistake(awkward, awkward),), options=(awkward, "B"))
     question = dataclasses.replace(ALL[0].draw(random.Random(1)), parts=(part,))
-    bank = Bank("A/B", 5, 1, ALL[:1], lambda _: iter([question]))
-    category, cloze = ElementTree.fromstring(moodle_quiz.write(bank))
+    quiz = OnlineQuiz("A/B", 5, 1, ALL[:1], lambda _: iter([question]))
+    category, cloze = ElementTree.fromstring(moodle_quiz.write(quiz))
     assert category.findtext("category/text").startswith("$course$/top/A//B/01. ")
     ((_, answers),) = cloze_fields(cloze.findtext("questiontext/text"))
     shown = r"= \(\frac{1}{2} &lt; \{a\}\) ~ 5% #1 &amp;"
@@ -154,8 +154,8 @@ def canvas_package(content):
 
 @EVERY_LESSON
 def test_canvas_accepts_the_right_answer_and_no_misconception(topic):
-    bank, drawn = numbered_bank(templates(topic))
-    groups, _, files = canvas_package(canvas_quiz.write(bank))
+    quiz, drawn = numbered_quiz(templates(topic))
+    groups, _, files = canvas_package(canvas_quiz.write(quiz))
     asked = set()
     for group in groups:
         items = group.findall("{*}item")
@@ -181,8 +181,8 @@ def test_versions_that_differ_only_in_their_options_are_all_kept():
     parts = [Part("Which?", Form.ONE, "A", "Why.", (), options=("A", other)) for other in "BCDB"]
     versions = [dataclasses.replace(question, parts=(part,)) for part in parts]
     template = SimpleNamespace(write=ALL[0].write, kind=Kind.REASON, draw=lambda _: versions[0])
-    bank = Bank("Week 1", 5, 20, [template], lambda _: iter(versions))
-    (group,), _, _ = canvas_package(canvas_quiz.write(bank))
+    quiz = OnlineQuiz("Week 1", 5, 20, [template], lambda _: iter(versions))
+    (group,), _, _ = canvas_package(canvas_quiz.write(quiz))
     assert len(group.findall("{*}item")) == 3
 
 

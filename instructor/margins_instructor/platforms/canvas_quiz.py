@@ -22,20 +22,21 @@ from text2qti.quiz import Quiz
 from margin_lib.questions.bank import Template
 from margin_lib.questions.question import Form, Kind, Part, Question
 from margin_lib.questions.values import floats
-from margins_instructor.platforms import quiz_bank
-from margins_instructor.platforms.quiz_bank import Bank
+from margins_instructor.platforms import online_quiz
+from margins_instructor.platforms.online_quiz import OnlineQuiz
 from margins_instructor.question_pictures import picture_svg, with_minus_signs
 
 PLACES = 4  # Canvas rounds a typed number to so many decimal places
 SMALLEST = 10**-PLACES
 EXACT_PLACES = 12  # a sum of floats is a whole number only to so many
+STEP_PLACES = 6  # likewise, for a number of steps of SMALLEST
 # Some versions cannot be marked from one rounded number, so more are drawn than are wanted.
 DRAWS_FOR_A_VERSION = 5
 SPARE_DRAWS = 50
 MINUTES_FOR_NEW_NUMBERS = 1  # for each part after the first
 
 
-class Reading(NamedTuple):
+class AskedNumber(NamedTuple):
     """One number that stands for a part's answer, and what each misconception gives for it."""
 
     name: str
@@ -43,40 +44,40 @@ class Reading(NamedTuple):
     wrong: list[float]
 
 
-Readings = Callable[[Part], list[Reading]]
+NumbersToAsk = Callable[[Part], list[AskedNumber]]
 
 
 def minutes(template: Template) -> int:
     return template.minutes + MINUTES_FOR_NEW_NUMBERS * (len(_asked_parts(template)) - 1)
 
 
-def steps(bank: Bank, file: str) -> list[str]:
+def steps(quiz: OnlineQuiz, file: str) -> list[str]:
     return [
         f"In your course, open Settings > Import Course Content. Choose QTI .zip file and {file}. "
         "Do not convert it to New Quizzes.",
-        f'Under Quizzes, edit "{bank.name}". It allows one attempt of {bank.minutes} minutes. '
+        f'Under Quizzes, edit "{quiz.name}". It allows one attempt of {quiz.minutes} minutes. '
         "Set its Due and Until dates, then choose Save & Publish.",
         "After it closes, edit it and tick Let Students See Their Quiz Responses, with the "
         "correct answers. Students then see the working.",
     ]
 
 
-def write(bank: Bank) -> bytes:
+def write(quiz: OnlineQuiz) -> bytes:
     lines = [
-        f"Quiz title: {bank.name}",
-        f"Quiz description: Each question has numbers of its own. {quiz_bank.HOW_TO_TYPE}",
+        f"Quiz title: {quiz.name}",
+        f"Quiz description: Each question has numbers of its own. {online_quiz.HOW_TO_TYPE}",
         "Show correct answers: false",  # this also hides the working, until the lecturer shows it
     ]
-    parts = [(template, index) for template in bank.templates for index in _asked_parts(template)]
+    parts = [(template, index) for template in quiz.templates for index in _asked_parts(template)]
     with TemporaryDirectory() as pictures:
         for template, index in parts:
-            lines += _group(bank, template, index, Path(pictures))
-        quiz = Quiz("\n".join(lines), config=Config())
-    quiz.points_possible = len(parts)  # text2qti would count the versions too
-    package = QTI(quiz)
+            lines += _group(quiz, template, index, Path(pictures))
+        parsed = Quiz("\n".join(lines), config=Config())
+    parsed.points_possible = len(parts)  # text2qti would count the versions too
+    package = QTI(parsed)
     # text2qti has no setting for the time limit.
     attempts = "<allowed_attempts>"
-    limit = f"<time_limit>{bank.minutes}</time_limit>"
+    limit = f"<time_limit>{quiz.minutes}</time_limit>"
     package.assessment_meta = package.assessment_meta.replace(attempts, limit + attempts)
     return package.zip_bytes()
 
@@ -84,15 +85,16 @@ def write(bank: Bank) -> bytes:
 def _asked_parts(template: Template) -> range:
     """To correct a wrong step is also to find it, so that is not asked twice."""
     parts = len(template.draw(random.Random(0)).parts)
-    return range(parts - 1 if template.kind is Kind.FLAW else 0, parts)
+    first = parts - 1 if template.kind is Kind.FLAW else 0
+    return range(first, parts)
 
 
-def _group(bank: Bank, template: Template, index: int, pictures: Path) -> list[str]:
-    title = f"{quiz_bank.title(template)} ({ascii_lowercase[index]})"
+def _group(quiz: OnlineQuiz, template: Template, index: int, pictures: Path) -> list[str]:
+    title = f"{online_quiz.title(template)} ({ascii_lowercase[index]})"
     items: list[list[str]] = []
-    for readings in (_each_entry, _sum_of_entries):  # all students are asked in the same way
-        if len(items) < bank.versions:
-            found = islice(_items(bank, template, index, pictures, readings), bank.versions)
+    for numbers in (_each_entry, _sum_of_entries):  # all students are asked in the same way
+        if len(items) < quiz.versions:
+            found = islice(_items(quiz, template, index, pictures, numbers), quiz.versions)
             items = max(items, list(found), key=len)
     if not items:
         raise ValueError(f"Canvas cannot mark any version of {template.name} from one number.")
@@ -102,19 +104,19 @@ def _group(bank: Bank, template: Template, index: int, pictures: Path) -> list[s
 
 
 def _items(
-    bank: Bank, template: Template, index: int, pictures: Path, readings: Readings
+    quiz: OnlineQuiz, template: Template, index: int, pictures: Path, numbers: NumbersToAsk
 ) -> Iterator[list[str]]:
     """Each version that Canvas can mark, and that reads differently from the earlier ones."""
     seen = set()
-    for question in islice(bank.draws(template), SPARE_DRAWS + DRAWS_FOR_A_VERSION * bank.versions):
+    for question in islice(quiz.draws(template), SPARE_DRAWS + DRAWS_FOR_A_VERSION * quiz.versions):
         part = question.parts[index]
         if part.options:
             instruction = "Choose all that apply." if part.form is Form.SEVERAL else ""
             answers = _options(part)
-        elif reading := next(filter(_refuses_mistakes, readings(part)), None):
-            only = f"**Give only this value: {reading.name}.** " if part.labels else ""
-            instruction = f"{only}*{quiz_bank.HOW_TO_TYPE}*"
-            answers = ["= [{}, {}]".format(*_accepted(reading.right))]
+        elif number := next(filter(_refuses_mistakes, numbers(part)), None):
+            only = f"**Give only this value: {number.name}.** " if part.labels else ""
+            instruction = f"{only}*{online_quiz.HOW_TO_TYPE}*"
+            answers = ["= [{}, {}]".format(*_accepted(number.right))]
         else:
             continue
         asking = _asking(question, index, pictures)
@@ -127,14 +129,14 @@ def _items(
 
 
 def _asking(question: Question, index: int, pictures: Path) -> list[str]:
-    paragraphs = [question.text, *quiz_bank.legend(question)]
+    paragraphs = [question.text, *online_quiz.legend(question)]
     if question.picture:
         svg = picture_svg(question.picture, question.description).encode()
         file = pictures / f"{hashlib.sha256(svg).hexdigest()[:16]}.svg"
         file.write_bytes(svg)
         words = re.sub(r"[\\`*_\[\]]", r"\\\g<0>", with_minus_signs(question.description))
         paragraphs.append(f"![{words}](<{file.as_posix()}>)")
-    paragraphs += quiz_bank.statements(question)
+    paragraphs += online_quiz.statements(question)
     # A part may refer to the ones before it.
     if earlier := " ".join(part.text for part in question.parts[:index]):
         paragraphs.append(f"**Earlier part, which you do not answer here:** {earlier}")
@@ -148,8 +150,8 @@ def _feedback(question: Question, part: Part) -> list[str]:
     A student who is wrong is shown each known wrong value with its explanation.
     """
     steps = [statement.working for statement in question.statements]
-    feedback = [_entry("...", *steps, quiz_bank.working(question, part))]
-    mistakes = quiz_bank.known_mistakes(question, part)
+    feedback = [_entry("...", *steps, online_quiz.working(question, part))]
+    mistakes = online_quiz.known_mistakes(question, part)
     if mistakes and part.form is not Form.ONE:
         feedback.append(_entry("-", *mistakes))
     return feedback
@@ -167,27 +169,29 @@ def _options(part: Part) -> list[str]:
     return lines
 
 
-def _each_entry(part: Part) -> list[Reading]:
+def _each_entry(part: Part) -> list[AskedNumber]:
     """The last comes first, since it often needs the others."""
-    readings = []
+    numbers = []
     for entry, label in enumerate(part.labels or [""]):
         wrong = [floats(mistake.value)[entry] for mistake in part.mistakes]
-        readings.append(Reading(label, floats(part.right)[entry], wrong))
-    return readings[::-1]
+        numbers.append(AskedNumber(label, floats(part.right)[entry], wrong))
+    return numbers[::-1]
 
 
-def _sum_of_entries(part: Part) -> list[Reading]:
+def _sum_of_entries(part: Part) -> list[AskedNumber]:
     """For a part whose misconceptions have no wrong entry in common."""
     values = [part.right, *(mistake.value for mistake in part.mistakes)]
     right, *wrong = [round(sum(floats(value)), EXACT_PLACES) for value in values]
-    return [Reading(f"the sum of the {len(part.labels)} numbers", right, wrong)]
+    return [AskedNumber(f"the sum of the {len(part.labels)} numbers", right, wrong)]
 
 
-def _refuses_mistakes(reading: Reading) -> bool:
+def _refuses_mistakes(number: AskedNumber) -> bool:
     """Whether Canvas can tell the right number from 0, and from each misconception's."""
-    low, high = _accepted(reading.right)
-    typed = [round(float(f"{value:.3g}"), PLACES) for value in reading.wrong]
-    wrong = [*reading.wrong, *typed, 0] if reading.right else [*reading.wrong, *typed]
+    low, high = _accepted(number.right)
+    typed = [round(float(f"{value:.3g}"), PLACES) for value in number.wrong]
+    wrong = [*number.wrong, *typed]
+    if number.right != 0:
+        wrong.append(0)
     return not any(low <= value <= high for value in wrong)
 
 
@@ -197,9 +201,9 @@ def _accepted(value: float) -> tuple[float, float]:
     >>> _accepted(0), _accepted(1 / 300), _accepted(-2)
     ((-0.0001, 0.0001), (0.0033, 0.0034), (-2.018, -1.982))
     """
-    margin = quiz_bank.tolerance(value) or SMALLEST
-    low = math.floor(round((value - margin) / SMALLEST, 6))
-    high = math.ceil(round((value + margin) / SMALLEST, 6))
+    margin = online_quiz.tolerance(value) or SMALLEST
+    low = math.floor(round((value - margin) / SMALLEST, STEP_PLACES))
+    high = math.ceil(round((value + margin) / SMALLEST, STEP_PLACES))
     return round(low * SMALLEST, PLACES), round(high * SMALLEST, PLACES)
 
 

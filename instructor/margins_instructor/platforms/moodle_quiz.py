@@ -18,14 +18,16 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from margin_lib.questions.bank import Template
 from margin_lib.questions.question import Form, Part, Question
 from margin_lib.questions.values import floats
-from margins_instructor.platforms import quiz_bank
+from margins_instructor.platforms import online_quiz
+from margins_instructor.platforms.online_quiz import OnlineQuiz
 from margins_instructor.platforms.plain_formulas import as_plain_html
-from margins_instructor.platforms.quiz_bank import Bank
 from margins_instructor.question_pictures import picture_svg, with_minus_signs
 
 PICTURE = "picture.svg"
 # Moodle makes a box as wide as its longest answer. This wrong one keeps the width from telling.
 WIDENER = "%0%-999999999.9:0"
+DIGITS_OF_A_WHOLE_NUMBER = 15  # all of them
+DIGITS_OF_A_DECIMAL = 6  # far more than the tolerance needs
 # Inside a field these signs are syntax. Moodle reads an HTML entity back as the sign.
 AS_ENTITIES = str.maketrans({sign: f"&#{ord(sign)};" for sign in "\\{}~#=%"})
 
@@ -44,30 +46,30 @@ def minutes(template: Template) -> int:
     return template.minutes
 
 
-def steps(bank: Bank, file: str) -> list[str]:
+def steps(quiz: OnlineQuiz, file: str) -> list[str]:
     return [
         f"In your course, open More > Question bank > Import. Choose Moodle XML format and {file}.",
-        f"Add a Quiz. Under Timing, set when it closes, and a limit of {bank.minutes} minutes. "
+        f"Add a Quiz. Under Timing, set when it closes, and a limit of {quiz.minutes} minutes. "
         "Under Grade, allow 1 attempt. Under Review options, untick everything in the two middle "
         "columns, so that the working shows only after the quiz closes.",
         "On the quiz's Questions tab, choose Add > a random question. Select a category, then "
         "Apply filters and Add random question. Do this once for each of the "
-        f'{len(bank.templates)} numbered categories under "{bank.name}". Then preview the quiz.',
+        f'{len(quiz.templates)} numbered categories under "{quiz.name}". Then preview the quiz.',
     ]
 
 
-def write(bank: Bank) -> bytes:
-    quiz = Element("quiz")
-    for number, template in enumerate(bank.templates, start=1):
-        name = f"{number:02}. {quiz_bank.title(template)}"
+def write(quiz: OnlineQuiz) -> bytes:
+    root = Element("quiz")
+    for number, template in enumerate(quiz.templates, start=1):
+        name = f"{number:02}. {online_quiz.title(template)}"
         # Moodle reads // as a slash in a name, and drops what looks like a tag.
-        folder = escape(bank.name, quote=False).replace("/", "//")
-        category = SubElement(quiz, "question", type="category")
+        folder = escape(quiz.name, quote=False).replace("/", "//")
+        category = SubElement(root, "question", type="category")
         _add_text(category, "category", f"$course$/top/{folder}/{name}")
-        for version, question in enumerate(islice(bank.draws(template), bank.versions), start=1):
-            quiz.append(_cloze(question, f"{name}, version {version}"))
-    ElementTree.indent(quiz)
-    return ElementTree.tostring(quiz, encoding="utf-8", xml_declaration=True)
+        for version, question in enumerate(islice(quiz.draws(template), quiz.versions), start=1):
+            root.append(_cloze(question, f"{name}, version {version}"))
+    ElementTree.indent(root)
+    return ElementTree.tostring(root, encoding="utf-8", xml_declaration=True)
 
 
 def _add_text(parent: Element, tag: str, text: str, **attributes: str) -> Element:
@@ -89,28 +91,28 @@ def _cloze(question: Question, name: str) -> Element:
 
 
 def _question_html(question: Question) -> str:
-    html = [_paragraphs(question.text, *quiz_bank.legend(question))]
+    html = [_paragraphs(question.text, *online_quiz.legend(question))]
     if question.picture:
         source = f"@@PLUGINFILE@@/{PICTURE}"
         words = escape(with_minus_signs(question.description))
         html.append(f'<p><img class="img-fluid" src="{source}" alt="{words}"></p>')
-    html.append(_paragraphs(*quiz_bank.statements(question)))
+    html.append(_paragraphs(*online_quiz.statements(question)))
     for letter, part in _lettered(question):
         advice = " Choose all that apply." if part.form is Form.SEVERAL else ""
         html.append(_paragraphs(f"{letter}{part.text}{advice}"))
         html.append(_choice(part) if part.options else _number_boxes(part))
     if not all(part.options for part in question.parts):
-        html.append(_paragraphs(f"*{quiz_bank.HOW_TO_TYPE}*"))
+        html.append(_paragraphs(f"*{online_quiz.HOW_TO_TYPE}*"))
     return "".join(html)
 
 
 def _working_html(question: Question) -> str:
     lines = [statement.working for statement in question.statements]
     for letter, part in _lettered(question):
-        lines.append(letter + quiz_bank.working(question, part))
+        lines.append(letter + online_quiz.working(question, part))
         # Moodle has no feedback for a set of ticks as a whole.
         if part.form is Form.SEVERAL:
-            lines += quiz_bank.known_mistakes(question, part)
+            lines += online_quiz.known_mistakes(question, part)
     return _paragraphs(*lines)
 
 
@@ -143,7 +145,7 @@ def _number_boxes(part: Part) -> str:
         answers = [f"={_range(right)}"]
         for mistake in part.mistakes:
             wrong = floats(mistake.value)[index]
-            if abs(wrong - right) > quiz_bank.tolerance(right):
+            if abs(wrong - right) > online_quiz.tolerance(right):
                 explanation = FOR_POP_UPS.renderInline(mistake.explanation)
                 answers.append(f"%0%{_range(wrong)}#{_in_field(explanation)}")
         field = f"{{1:NUMERICAL:{'~'.join([*answers, WIDENER])}}}"
@@ -152,8 +154,8 @@ def _number_boxes(part: Part) -> str:
 
 
 def _range(value: float) -> str:
-    digits = 15 if value == round(value) else 6
-    return f"{value:.{digits}g}:{quiz_bank.tolerance(value):.3g}"
+    digits = DIGITS_OF_A_WHOLE_NUMBER if value == round(value) else DIGITS_OF_A_DECIMAL
+    return f"{value:.{digits}g}:{online_quiz.tolerance(value):.3g}"
 
 
 def _in_field(html: str) -> str:

@@ -18,9 +18,9 @@ import margin_lib
 import margins_instructor
 from margin_lib.course import write_whole
 from margins_instructor.publish.folder import digest
-from margins_instructor.publish.site.runtime import CACHE_VARIABLE
 
-DIGITS = 16
+VARIABLE = "MARGINS_CACHE"
+DIGITS = 16  # of a key
 UNUSED_FOR = 30 * 24 * 3600  # seconds, after which a folder's cache is deleted
 
 
@@ -60,10 +60,14 @@ def key(value: Any) -> str:
     return digest(json.dumps(value, sort_keys=True).encode())[:DIGITS]
 
 
+def home() -> Path:
+    """The folder that holds what was fetched, and the cache of each published folder."""
+    return Path(os.environ.get(VARIABLE) or platformdirs.user_cache_path("margins")).absolute()
+
+
 def for_output(out: Path) -> Cache:
     """It starts empty whenever the course's code, or an installed package, has changed."""
-    base = Path(os.environ.get(CACHE_VARIABLE) or platformdirs.user_cache_path("margins"))
-    folder = base.absolute() / "published" / f"{key(str(out))}-{_installation()}"
+    folder = home() / "published" / f"{key(str(out))}-{_installation()}"
     folder.mkdir(parents=True, exist_ok=True)
     os.utime(folder)
     for other in folder.parent.iterdir():

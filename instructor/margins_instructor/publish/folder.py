@@ -12,6 +12,7 @@ from margin_lib.course import with_lf, write_whole
 
 Files = dict[str, bytes]  # by their paths inside a folder, written with /
 Options = dict[str, str]  # as on the command line, such as {"lessons": "1-4"}
+Changes = dict[str, bytes | None]  # each file's new content, or None to delete it
 RECORD = ".margins-published.json"
 OPTIONS = "/options"  # their key in the record, whose other keys are the files
 
@@ -32,7 +33,7 @@ def name_on_any_disk(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
 
 
-class Published:
+class PublishedFolder:
     """A folder with a record of its files and options. The record travels with the folder."""
 
     def __init__(self, root: Path) -> None:
@@ -49,12 +50,22 @@ class Published:
 
     def update(self, files: Files, options: Options) -> dict[Path, Kept]:
         """Make the folder hold `files`. Returns the paths that were left as they were, and why."""
+        changes, kept = self._compare(files)
+        self.options = options
+        self._apply(changes)
+        return kept
+
+    def _compare(self, files: Files) -> tuple[Changes, dict[Path, Kept]]:
+        changes: Changes = {}
         kept: dict[Path, Kept] = {}
-        changes: dict[str, bytes | None] = {}
-        record, self.options = dict(self.written), options
-        ours = {(name_on_any_disk(name), each) for name in record for each in record[name]}
+        ours = {
+            (name_on_any_disk(name), version)
+            for name, versions in self.written.items()
+            for version in versions
+        }
         for name in sorted(files.keys() | self.written.keys()):
-            path, wanted = self.root / name, files.get(name)
+            path = self.root / name
+            wanted = files.get(name)
             present = path.read_bytes() if path.is_file() and not path.is_symlink() else None
             if obstacle := self._obstacle(name):
                 kept[obstacle] = Kept.IN_THE_WAY
@@ -66,7 +77,10 @@ class Published:
                 kept[path] = Kept.WITHDRAWN
             elif present is None or with_lf(present) != with_lf(wanted):
                 kept[path] = Kept.EDITED if name in self.written else Kept.FOREIGN
+        return changes, kept
 
+    def _apply(self, changes: Changes) -> None:
+        record = dict(self.written)
         # Until the end both versions of a file count as ours, so an interrupted run can be redone.
         written = {name: content for name, content in changes.items() if content is not None}
         digests = {name: digest(with_lf(content)) for name, content in written.items()}
@@ -82,7 +96,6 @@ class Published:
             self._write(name, content)
             record[name] = [digests[name]]
         self._write_record(record)
-        return kept
 
     def _folders_of(self, name: str) -> list[Path]:
         """From the innermost outwards, without the root."""

@@ -7,9 +7,12 @@ from pathlib import PurePosixPath
 
 from margin_lib.course import LESSON
 from margins_instructor.arguments import lesson_numbers, site_address
-from margins_instructor.publish.folder import RECORD, Options, Published
+from margins_instructor.publish.folder import RECORD, Options, PublishedFolder
 
-ALL, NONE = "all", "none"
+ALL = "all"
+NONE = "none"
+SOLUTIONS_FOLDER = "notebooks/solutions"
+OPENING_PAGE = 0  # it is numbered like a lesson
 DEFAULTS = {
     "lessons": ALL,
     "solutions": NONE,
@@ -65,31 +68,31 @@ def file_names(text: str) -> list[str]:
     return [] if text == NONE else [name.strip() for name in text.split(",") if name.strip()]
 
 
-def may_not_have_asked(folder: Published) -> bool:
+def may_not_have_asked(folder: PublishedFolder) -> bool:
     """Whether its record says `--solutions all`, perhaps only because that was the default."""
     return folder.options.get("solutions") == ALL and "format" not in folder.options
 
 
-def _recorded(folder: Published) -> Options:
+def _recorded(folder: PublishedFolder) -> Options:
     if not may_not_have_asked(folder):
         return folder.options
     paths = map(PurePosixPath, folder.written)
-    solved = {int(path.name[:2]) for path in paths if path.match(f"notebooks/solutions/{LESSON}")}
+    solved = {int(path.name[:2]) for path in paths if path.match(f"{SOLUTIONS_FOLDER}/{LESSON}")}
     return folder.options | {"solutions": ranges(solved)}
 
 
-def held(folders: Sequence[Published], inside: str = "notebooks") -> set[int]:
+def held(folders: Sequence[PublishedFolder], inside: str = "notebooks") -> set[int]:
     """The lessons whose notebooks are in these folders now."""
     paths = (path for folder in folders for path in (folder.root / inside).glob(LESSON))
-    return {int(path.name[:2]) for path in paths} - {0}
+    return {int(path.name[:2]) for path in paths} - {OPENING_PAGE}
 
 
-def remembered(folders: Sequence[Published], given: Options) -> Options:
+def remembered(folders: Sequence[PublishedFolder], given: Options) -> Options:
     """The last run's options, but for those `given`. If in doubt, it releases nothing new."""
     records = [_recorded(folder) for folder in folders if folder.options]
     if not records and held(folders) and not given.keys() >= {"lessons", "solutions"}:
         now = f"--lessons {ranges(held(folders))}"
-        now += f" --solutions {ranges(held(folders, 'notebooks/solutions'))}"
+        now += f" --solutions {ranges(held(folders, SOLUTIONS_FOLDER))}"
         raise ValueError(
             f"{folders[0].root.parent} holds a course, but no record of its options, so nothing "
             f"was changed. Give them once more. To keep what it holds, give {now}, "

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from margins_instructor.quiz.selection import Chosen
 
 SEED_BITS = 64  # too many for a student who has the source to try them all
+GUESSABLE_BITS = 32
+CODE_LENGTH = 4  # of the code that matches a paper to its key
 MOST_VERSIONS = 1000
 VERSIONS_ONLINE = 20
 PER_LESSON = 4
@@ -50,7 +52,7 @@ def run(args: argparse.Namespace) -> None:
     asked = {lesson.number for lesson, _ in chosen}
     if left_out := [str(number) for number in args.lessons or [] if number not in asked]:
         print(f"The quiz has no question on these lessons: {', '.join(left_out)}.")
-    if args.seed.bit_length() < SEED_BITS // 2:
+    if args.seed.bit_length() < GUESSABLE_BITS:
         print("A student can guess so short a seed. For a real quiz, leave out --seed.")
 
 
@@ -58,11 +60,11 @@ def _follow_the_edition(args: argparse.Namespace) -> None:
     """Its name, and the lessons that it has finished setting, unless an option says otherwise."""
     from margins_instructor.publish.edition import plan
 
-    weeks = plan.read(args.edition)
+    term = plan.read(args.edition)
     if args.title is None:
-        args.title = ", ".join(filter(None, [weeks.title, weeks.lecturer]))
+        args.title = ", ".join(filter(None, [term.title, term.lecturer]))
     if not args.lessons:
-        finished = {lesson.file for lesson in weeks.finished(date.today())}
+        finished = {lesson.file for lesson in term.finished(date.today())}
         args.lessons = [lesson.number for lesson in LESSONS if lesson.file in finished]
     if not args.lessons:
         raise ValueError("The edition has not yet set a whole lesson of ours. Give --lessons.")
@@ -103,11 +105,11 @@ def _on_paper(args: argparse.Namespace, chosen: list["Chosen"], minutes: int) ->
 
 def _for_a_platform(args: argparse.Namespace, chosen: list["Chosen"], minutes: int) -> None:
     from margin_lib.questions.bank import Template
-    from margins_instructor.platforms.quiz_bank import Bank
+    from margins_instructor.platforms.online_quiz import OnlineQuiz
     from margins_instructor.quiz.versions import different_draws
 
     writer = quizzes.writer(args.platform)
-    bank = Bank(
+    quiz = OnlineQuiz(
         name=" ".join(f"{args.title} {args.folder.name} ({_code(args.seed, chosen)})".split()),
         minutes=minutes,
         versions=args.versions,
@@ -115,15 +117,15 @@ def _for_a_platform(args: argparse.Namespace, chosen: list["Chosen"], minutes: i
         draws=partial(different_draws, seed=args.seed),
     )
     file = args.folder / quizzes.FILES[args.platform]
-    _write(args.folder, {file.name: writer.write(bank)})
+    _write(args.folder, {file.name: writer.write(quiz)})
     print(f"Wrote {file}. It holds the answers, so keep it from the students.")
-    for number, step in enumerate(writer.steps(bank, file.name), start=1):
+    for number, step in enumerate(writer.steps(quiz, file.name), start=1):
         print(f"{number}. {step}")
 
 
 def _code(seed: int, chosen: list["Chosen"]) -> str:
     lessons = [lesson.number for lesson, _ in chosen]
-    return hashlib.sha256(f"{seed} {lessons}".encode()).hexdigest()[:4].upper()
+    return hashlib.sha256(f"{seed} {lessons}".encode()).hexdigest()[:CODE_LENGTH].upper()
 
 
 def _command(args: argparse.Namespace) -> str:

@@ -14,7 +14,7 @@ from margins_instructor.question_pictures import LEGEND, picture_svg, with_minus
 from margins_instructor.quiz import scheme
 from margins_instructor.quiz.proofs import Proof
 from margins_instructor.quiz.typesetting import typeset
-from margins_instructor.quiz.versions import Version
+from margins_instructor.quiz.versions import Paper
 
 BOXES_ON_A_PAGE = 48  # in two columns on Letter, each is then still high enough to write in
 
@@ -29,7 +29,7 @@ class Heading:
     code: str
 
 
-def files(papers: list[Version], heading: Heading, command: str, in_words: bool) -> dict[str, str]:
+def files(papers: list[Paper], heading: Heading, command: str, in_words: bool) -> dict[str, str]:
     """The text of each file, by its name. Only key.html holds the command, with its seed."""
     pages = _environment()
     pages.globals["heading"] = heading
@@ -73,7 +73,7 @@ def _environment() -> jinja2.Environment:
     return pages
 
 
-def _answer_pages(paper: Version) -> list[list[tuple[int, scheme.Box | Proof]]]:
+def _answer_pages(paper: Paper) -> list[list[tuple[int, scheme.Box | Proof]]]:
     """Each box with its question's number. Only a very long paper needs a second page."""
     rows: list[tuple[int, scheme.Box | Proof]] = []
     for number, (_, question) in enumerate(paper, start=1):
@@ -84,7 +84,7 @@ def _answer_pages(paper: Version) -> list[list[tuple[int, scheme.Box | Proof]]]:
     return [rows[start : start + BOXES_ON_A_PAGE] for start in range(0, len(rows), BOXES_ON_A_PAGE)]
 
 
-def _key_table(papers: list[Version]) -> str:
+def _key_table(papers: list[Paper]) -> str:
     text = io.StringIO()
     table = csv.writer(text, lineterminator="\n")
     table.writerow(["version", "question", "lesson", "answer"])

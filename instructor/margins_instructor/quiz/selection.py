@@ -11,14 +11,14 @@ from margin_lib.syllabus import Lesson
 from margins_instructor.quiz.proofs import Proof, proof_of
 
 Item = TypeVar("Item")
-Source = Template | Proof
+QuestionSource = Template | Proof
 BEFORE_THE_PROOF = 2  # a proof is the same in every version, so a lesson's first questions are not
 SPARE_MINUTES = 5  # a quiz may be this much shorter than the time that was asked for
 
 
 class Chosen(NamedTuple):
     lesson: Lesson
-    source: Source
+    source: QuestionSource
 
 
 def candidates(
@@ -35,7 +35,9 @@ def _of_lesson(lesson: Lesson, seed: int, with_proofs: bool) -> list[Chosen]:
     required = [template for template in templates(lesson.topic) if not template.is_optional]
     rng.shuffle(required)
     kinds = dict.fromkeys(template.kind for template in required)
-    sources: list[Source] = _in_turn([t for t in required if t.kind is kind] for kind in kinds)
+    sources: list[QuestionSource] = _in_turn(
+        [t for t in required if t.kind is kind] for kind in kinds
+    )
     if with_proofs and (proof := proof_of(lesson.topic)):
         sources.insert(BEFORE_THE_PROOF, proof)
     return [Chosen(lesson, source) for source in sources]
@@ -50,7 +52,7 @@ def _in_turn(lists: Iterable[Sequence[Item]]) -> list[Item]:
 
 
 def filling(
-    minutes: int, preferred: Sequence[Chosen], length: Callable[[Source], int]
+    minutes: int, preferred: Sequence[Chosen], length: Callable[[QuestionSource], int]
 ) -> list[Chosen]:
     """Take each question that still fits in the time."""
     chosen = []

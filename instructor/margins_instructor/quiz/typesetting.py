@@ -12,7 +12,8 @@ from margins_instructor.mathml import formula
 FORMULA = re.compile(r"\$([^$]+)\$([.,;:?]?)")
 EMPHASIS = re.compile("[*`]")
 NUMBER = re.compile(r"(?<![\d.^_])\d+(?![\d.])")
-STAND_IN = re.compile(r"<mn>9090(\d+)</mn>")
+MARK = "9090"  # a stand-in for a number is this, and then the number's place in its formula
+STAND_IN = re.compile(rf"<mn>{MARK}(\d+)</mn>")
 
 
 @functools.lru_cache(maxsize=10_000)
@@ -32,7 +33,7 @@ def _mathml(latex: str) -> str:
     """Versions differ only in their numbers, so convert a formula once with stand-ins for those."""
     numbers = NUMBER.findall(latex)
     places = iter(range(len(numbers)))
-    shape = formula(NUMBER.sub(lambda _: f"9090{next(places)}", latex), False)
+    shape = formula(NUMBER.sub(lambda _: f"{MARK}{next(places)}", latex), False)
     mathml, filled = STAND_IN.subn(lambda place: f"<mn>{numbers[int(place[1])]}</mn>", shape)
     # In \frac12 or \text{top 5}, the digits are not one number to the converter.
     return mathml if filled == len(numbers) else formula(latex, False)

@@ -8,11 +8,11 @@ from margin_lib.questions.bank import Template
 from margin_lib.questions.question import Question
 from margin_lib.syllabus import Lesson
 from margins_instructor.quiz.proofs import Proof
-from margins_instructor.quiz.selection import Chosen
+from margins_instructor.quiz.selection import Chosen, QuestionSource
 
 REPEATS = 20  # after so many draws in a row that are not new, a template has run out of versions
 
-Version = list[tuple[Lesson, Question | Proof]]
+Paper = list[tuple[Lesson, Question | Proof]]
 
 
 def different_draws(template: Template, seed: int) -> Iterator[Question]:
@@ -29,16 +29,16 @@ def different_draws(template: Template, seed: int) -> Iterator[Question]:
             yield question
 
 
-def versions(chosen: Sequence[Chosen], count: int, seed: int) -> list[Version]:
+def versions(chosen: Sequence[Chosen], count: int, seed: int) -> list[Paper]:
     """A larger `count` only adds versions. A question repeats once its template has run out."""
-    papers: list[Version] = [[] for _ in range(count)]
+    papers: list[Paper] = [[] for _ in range(count)]
     for lesson, source in chosen:
         for paper, question in zip(papers, _endless(source, seed), strict=False):
             paper.append((lesson, question))
     return papers
 
 
-def _endless(source: Template | Proof, seed: int) -> Iterator[Question | Proof]:
+def _endless(source: QuestionSource, seed: int) -> Iterator[Question | Proof]:
     if isinstance(source, Proof):
         return itertools.repeat(source)
     return itertools.cycle(different_draws(source, seed))

@@ -49,10 +49,11 @@ class Listed:
 
 
 def choose(folder: Path, listed: Listed, text: str) -> tuple[Files, list[str]]:
-    """The files that go with notebooks that have this text, and the names of those left out."""
+    """The files that go with notebooks that have this text, and a line on each one left out."""
     names = [path.as_posix() for path in course.student_files(folder) if path.parts[0] == "data"]
     wanted = _find(folder, listed, names)
-    chosen, left_out = {}, []
+    chosen = {}
+    left_out = []
     for name in names:
         content = (folder / name).read_bytes()
         if name in wanted:
@@ -68,7 +69,8 @@ def choose(folder: Path, listed: Listed, text: str) -> tuple[Files, list[str]]:
                 f"published. If students may have it, {listed.how_to_add(Path(name).name)}. If "
                 "not, take it out of the lesson, or restore the course's file."
             )
-    return chosen, left_out
+    advice = f"it is your own. To publish it, list it in {listed.place}"
+    return chosen, [f"Left out notebooks/{name}: {advice}." for name in left_out]
 
 
 def _find(folder: Path, listed: Listed, names: list[str]) -> set[str]:

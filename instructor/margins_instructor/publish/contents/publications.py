@@ -1,4 +1,4 @@
-"""The part of the course that is released: its notebooks, with nothing that leads to the rest."""
+"""A publication is the part of the course that goes out, with no link to the rest."""
 
 import posixpath
 import re
@@ -15,6 +15,7 @@ from margin_lib import course, syllabus
 from margin_lib.syllabus import LESSONS, Lesson
 from margin_lib.updates import offers, origin
 from margins_instructor.publish import recording
+from margins_instructor.publish.addresses import jupyter_anchor
 from margins_instructor.publish.cache import Cache
 from margins_instructor.publish.contents import data, results
 from margins_instructor.publish.edition import problem_sets, weeks
@@ -53,7 +54,7 @@ class Publication:
     solved: list[Lesson]
     notebooks: dict[str, NotebookNode]
     data: Files
-    left_out: Sequence[str] = ()  # the lecturer's data files that were not listed
+    left_out: Sequence[str] = ()  # a line on each data file of the lecturer's that was not listed
     title: str = TITLE
     lecturer: str = ""
     decks: Path = DECKS
@@ -74,11 +75,11 @@ def choose(
 ) -> Publication:
     """These lessons, with the solutions of these (None stands for all), and the `listed` data."""
     folder = course.notebooks_folder()
-    present = {path.name: path for path in course.lessons() if path.name != OPENING}
+    asked = {lesson.file for lesson in LESSONS if numbers is None or lesson.number in numbers}
     chosen = {
-        name: syllabus.read(name, recording.read(path))
-        for name, path in present.items()
-        if (numbers is None or int(name[:2]) in numbers) and any(k.file == name for k in LESSONS)
+        path.name: syllabus.read(path.name, recording.read(path))
+        for path in course.lessons()
+        if path.name in asked
     }
     if not chosen:
         raise ValueError(f"{folder} has none of these lessons.")
@@ -99,12 +100,16 @@ def on_day(plan: Plan, day: date) -> Publication:
         _give_heading(released.notebooks[lesson.file], lesson)
     _forget_dropped_sections(released.notebooks)
 
-    sets = {week.number: problem_sets.files(week) for week in plan.started(day) if week.problem_set}
     handed_out: Files = {}
-    for name, content in (item for files in sets.values() for item in files.items()):
-        if handed_out.setdefault(name, content) != content:
-            raise ValueError(f"Two weeks have a different problem set called {Path(name).stem}.")
-    shown = weeks.shown(plan, day, released.notebooks, {k: list(sets[k]) for k in sets})
+    names_by_week = {}
+    for week in plan.started(day):
+        files = problem_sets.files(week)
+        names_by_week[week.number] = list(files)
+        for name, content in files.items():
+            if handed_out.setdefault(name, content) != content:
+                stem = Path(name).stem
+                raise ValueError(f"Two weeks have a different problem set called {stem}.")
+    shown = weeks.shown(plan, day, released.notebooks, names_by_week)
     weeks.put_into(released.notebooks[OPENING], plan, shown)
     return replace(
         released,
@@ -127,27 +132,37 @@ def _release(
     names = [OPENING, *(lesson.file for lesson in lessons)]
     names += [name for name in course.COMPANIONS if (folder / name).is_file()]
     names += map(solutions_file, solved)
-    notebooks = {name: read(folder / name) for name in names}
+    notebooks = {name: _without_private_parts(folder / name) for name in names}
     notebooks[results.FILE] = results.notebook(notebooks, lessons)
     for name, notebook in notebooks.items():
-        for cell in notebook.cells:
-            if cell.cell_type == "markdown":
-                if name in (OPENING, GLOSSARY):
-                    cell.source = _released_entries(cell.source, lessons, name == GLOSSARY)
-                cell.source = _unlink(cell.source, name, names)
-        if name == GLOSSARY:
-            notebook.cells = [cell for cell in notebook.cells if not _is_bare_heading(cell)]
-        if name == PRACTICE:
-            others = [lesson.number for lesson in LESSONS if lesson.file not in names]
-            withheld = {f"lesson-{number}{end}" for number in others for end in ("", "-code")}
-            notebook.cells = [cell for cell in notebook.cells if cell.id not in withheld]
+        _leave_out_other_lessons(name, notebook, lessons, names)
     sources = "\n".join(cell.source for notebook in notebooks.values() for cell in notebook.cells)
     files, left_out = data.choose(folder, listed, sources)
     problem_sets.refuse_masters(folder, notebooks, files)
     return Publication(folder, everything, lessons, solved, notebooks, files, left_out)
 
 
-def read(path: Path) -> NotebookNode:
+def _leave_out_other_lessons(
+    name: str, notebook: NotebookNode, lessons: list[Lesson], released: list[str]
+) -> None:
+    """Their entries in the map, the glossary and practice, and every link to them."""
+    for cell in _text_cells(notebook):
+        if name in (OPENING, GLOSSARY):
+            cell.source = _released_entries(cell.source, lessons, name == GLOSSARY)
+        cell.source = _unlink(cell.source, name, released)
+    if name == GLOSSARY:
+        notebook.cells = [cell for cell in notebook.cells if not _is_bare_heading(cell)]
+    if name == PRACTICE:
+        others = [lesson.number for lesson in LESSONS if lesson.file not in released]
+        withheld = {f"lesson-{number}{end}" for number in others for end in ("", "-code")}
+        notebook.cells = [cell for cell in notebook.cells if cell.id not in withheld]
+
+
+def _text_cells(notebook: NotebookNode) -> list[NotebookNode]:
+    return [cell for cell in notebook.cells if cell.cell_type == "markdown"]
+
+
+def _without_private_parts(path: Path) -> NotebookNode:
     """Without what is only its owner's: typed answers, and the notes and record of updates."""
     notebook = recording.read(path)
     for key in *TYPED_IN, origin.KEY:
@@ -160,8 +175,8 @@ def _forget_dropped_sections(notebooks: dict[str, NotebookNode]) -> None:
     """A link to a section that the lecturer dropped or renamed leads to the top of its notebook."""
     anchors = {}
     for name, notebook in notebooks.items():
-        text = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
-        anchors[name] = {title.strip().replace(" ", "-") for title in HEADING.findall(text)}
+        text = "\n".join(cell.source for cell in _text_cells(notebook))
+        anchors[name] = {jupyter_anchor(title.strip()) for title in HEADING.findall(text)}
 
     def mended(name: str, link: re.Match[str]) -> str:
         anchor = unquote(link[3] or "")
@@ -170,9 +185,8 @@ def _forget_dropped_sections(notebooks: dict[str, NotebookNode]) -> None:
         return f"[{link[1]}]({link[2]})"
 
     for name, notebook in notebooks.items():
-        for cell in notebook.cells:
-            if cell.cell_type == "markdown":
-                cell.source = LINK.sub(partial(mended, name), cell.source)
+        for cell in _text_cells(notebook):
+            cell.source = LINK.sub(partial(mended, name), cell.source)
 
 
 def _target(name: str, link: re.Match[str]) -> str:
@@ -195,7 +209,9 @@ def _released_entries(text: str, lessons: list[Lesson], has_lesson_column: bool)
         numbers = [link[2][:2] for link in LINK.finditer(line) if link[2][:2].isdigit()]
         if has_lesson_column and (column := LESSON_COLUMN.search(line)):
             numbers += column[1].split(", ")
-        return not (ENTRY.match(line) and numbers) or bool(released & set(map(int, numbers)))
+        if not numbers or not ENTRY.match(line):
+            return True
+        return any(int(number) in released for number in numbers)
 
     return EMPTY_PART.sub("", "\n".join(filter(stays, text.splitlines())))
 
@@ -207,10 +223,10 @@ def _is_bare_heading(cell: NotebookNode) -> bool:
 def _unlink(text: str, name: str, released: list[str]) -> str:
     """A link to a notebook that is not released becomes its text."""
 
-    def replace(link: re.Match[str]) -> str:
+    def unlinked(link: re.Match[str]) -> str:
         target = _target(name, link)
         if target in released:
             return link[0]
         return f"{link[1]} (not released yet)" if target.startswith("solutions/") else link[1]
 
-    return LINK.sub(replace, text)
+    return LINK.sub(unlinked, text)

@@ -31,17 +31,18 @@ NOT_ON_CONDA_FORGE = {"fsrs"}
 JUPYTER_FOLDERS = ("share", "etc")  # where the library installs its settings for Jupyter
 
 
-def files(publication: Publication, site: str | None) -> Files:
+def files(publication: Publication, site_url: str | None) -> Files:
     """With the address of the site, each notebook can install the library from it on Colab."""
     notebooks = {}
     for name, notebook in publication.notebooks.items():
         code = [cell.source for cell in notebook.cells if cell.cell_type == "code"]
-        if site and code:
-            notebook = colab.with_cell(notebook, site, any("data/" in source for source in code))
+        if site_url and code:
+            needs_data = any("data/" in source for source in code)
+            notebook = colab.with_cell(notebook, site_url, needs_data)
         # With its record, a notebook that is downloaded alone can be updated too.
         notebooks[name] = v4.writes(first_copy(name, notebook)).encode() + b"\n"
     project = distribution(DISTRIBUTION)
-    values = {"project": project, "publication": publication, "site": site}
+    values = {"project": project, "publication": publication, "site": site_url}
     values |= _for_conda(project.requires or [])
     texts = {name: fill(template, **values).encode() for name, template in TEXTS.items()}
     everything = under("notebooks", notebooks | publication.data | publication.problem_sets)
@@ -55,7 +56,8 @@ def _for_conda(requirements: list[str]) -> dict[str, list[str]]:
     mamba cannot read pip's markers. Ours only hold back packages that lack a wheel for some
     platform, and conda-forge builds those for all.
     """
-    conda, pip = [], []
+    conda = []
+    pip = []
     for requirement in map(Requirement, requirements):
         if requirement.name in NOT_ON_CONDA_FORGE:
             pip.append(f"{requirement.name}{requirement.specifier}")
@@ -77,9 +79,11 @@ def _installed_beside_the_library() -> Files:
     return found
 
 
-def wheel(course: Files) -> tuple[str, bytes]:
+def wheel(students_copy: Files) -> tuple[str, bytes]:
     """The name and content of the library's wheel for Colab, which needs no notebook in it."""
-    wanted = {name: content for name, content in course.items() if not name.endswith(".ipynb")}
+    wanted = {
+        name: content for name, content in students_copy.items() if not name.endswith(".ipynb")
+    }
     with tempfile.TemporaryDirectory() as scratch:
         write_all(Path(scratch), wanted)
         [built] = map(Path, WheelBuilder(scratch).build(versions=["standard"]))

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from difflib import get_close_matches
@@ -18,7 +18,7 @@ FILE = "edition.toml"
 NEVER = "never"
 TOP_KEYS = ("title", "lecturer", "solutions", "data", "week")
 WEEK_KEYS = ("starts", "title", "lessons", "note", "problem_set", "deadline", "solutions")
-MOST_DAYS = 1000
+MOST_DAYS = 1000  # until solutions appear. More is a slip, such as a year
 SITTING = re.compile(r"(\d+)(?:\.(\d+))?")
 LESSON_FILE = re.compile(r"\d\d_[A-Za-z0-9_-]+\.ipynb")  # safe in an address, and on every disk
 WEEK_HEADER = re.compile(r"\s*\[\[\s*week\s*\]\]")
@@ -99,7 +99,8 @@ class _Table:
         for number, line in enumerate(self.lines, start=1):
             if WEEK_HEADER.match(line):
                 week += 1
-                header = number if week == self.number else header
+                if week == self.number:
+                    header = number
             elif week == self.number and re.match(rf"[\s\[]*{re.escape(key)}\s*[=\]]", line):
                 return number
         return header
@@ -204,7 +205,8 @@ def _deadline(table: _Table, starts: date) -> date | None:
         return None
     if not isinstance(deadline, date):
         raise table.mistake("deadline", f"{A_DATE}, or 2027-02-01 17:00:00")
-    if (deadline.date() if isinstance(deadline, datetime) else deadline) < starts:
+    day = deadline.date() if isinstance(deadline, datetime) else deadline
+    if day < starts:
         raise table.mistake("deadline", "is before the week starts")
     if not table.text("problem_set"):
         raise table.mistake("deadline", "needs a `problem_set`. Put any other date in `note`")
@@ -214,12 +216,12 @@ def _deadline(table: _Table, starts: date) -> date | None:
 def _reading(table: _Table, entry: object) -> Reading:
     """From 6, "6.2" or "20_ranking.ipynb"."""
     folder = table.path.parent / "notebooks"
+    lessons = [path for path in course.lessons(folder) if not path.name.startswith("00")]
     numbered = SITTING.fullmatch(str(entry))
     if numbered:
-        paths = [p for p in course.lessons(folder) if int(p.name[:2]) == int(numbered[1]) > 0]
+        paths = [path for path in lessons if int(path.name[:2]) == int(numbered[1])]
     else:
-        name = f"{str(entry).removesuffix('.ipynb')}.ipynb"
-        paths = [p for p in course.lessons(folder) if p.name == name and name[:2] != "00"]
+        paths = [path for path in lessons if path.stem == str(entry).removesuffix(".ipynb")]
     if not paths:
         raise table.mistake(
             "lessons",
@@ -243,34 +245,47 @@ def _reading(table: _Table, entry: object) -> Reading:
 
 def warnings(plan: Plan) -> Iterator[str]:
     """What a week needs, and neither it nor an earlier week has set."""
-    readings = [(week, reading) for week in plan.weeks for reading in week.readings]
+    seen = set()  # a lesson's prerequisite is named at the first sitting that needs it
+    for week in plan.weeks:
+        for reading in week.readings:
+            lesson = reading.lesson
+            earlier_sittings = range(1, reading.sitting or 1)
+            needs: list[tuple[int, int | None]] = [(lesson.number, k) for k in earlier_sittings]
+            for number in reading.prerequisites:
+                if (lesson, number) not in seen:
+                    seen.add((lesson, number))
+                    needs += [(number, sitting) for sitting in _as_it_is_set(plan, number)]
+            lacking = [_lack(plan, number, sitting, week) for number, sitting in needs]
+            if any(lacking):
+                name = _name(lesson.number, reading.sitting)
+                listed = " and ".join(filter(None, lacking))
+                yield f"Week {week.number} has {name}, which builds on {listed}."
 
-    def lack(number: int, sitting: int | None, by: Week) -> str:
-        weeks = [
-            week.number
-            for week, reading in readings
-            if reading.lesson.number == number
-            and (reading.sitting is None or sitting is None or reading.sitting == sitting)
-        ]
-        name = _name(number, sitting)
-        if not weeks:
-            return f"{name} (in no week)"
-        return f"{name} (not until week {weeks[0]})" if weeks[0] > by.number else ""
 
-    seen = set()
-    for week, reading in readings:
-        lesson = reading.lesson
-        lacking = [lack(lesson.number, k, week) for k in range(1, reading.sitting or 1)]
-        for number in reading.prerequisites:
-            if (lesson, number) not in seen:
-                seen.add((lesson, number))
-                parts = {each.sitting for _, each in readings if each.lesson.number == number}
-                sittings = [None] if None in parts or not parts else sorted(filter(None, parts))
-                lacking += [lack(number, sitting, week) for sitting in sittings]
-        if any(lacking):
-            needs = " and ".join(filter(None, lacking))
-            name = _name(lesson.number, reading.sitting)
-            yield f"Week {week.number} has {name}, which builds on {needs}."
+def _as_it_is_set(plan: Plan, number: int) -> Sequence[int | None]:
+    """The sittings of a lesson that the plan sets one by one, or [None] for the whole lesson."""
+    readings = [reading for week in plan.weeks for reading in week.readings]
+    sittings = {reading.sitting for reading in readings if reading.lesson.number == number}
+    if not sittings or None in sittings:
+        return [None]
+    return sorted(filter(None, sittings))
+
+
+def _lack(plan: Plan, number: int, sitting: int | None, by: Week) -> str:
+    """The name of a lesson or sitting, if it has not been set by that week, or else nothing."""
+    weeks = [
+        week.number
+        for week in plan.weeks
+        for reading in week.readings
+        if reading.lesson.number == number
+        and (reading.sitting is None or sitting is None or reading.sitting == sitting)
+    ]
+    name = _name(number, sitting)
+    if not weeks:
+        return f"{name} (in no week)"
+    if weeks[0] > by.number:
+        return f"{name} (not until week {weeks[0]})"
+    return ""
 
 
 def _name(number: int, sitting: int | None) -> str:

@@ -28,8 +28,9 @@ HOW = (
 
 def files(week: Week) -> Files:
     """The notebook first, and then its data, by their paths inside the notebooks folder."""
-    assert week.problem_set
     path = week.problem_set
+    if path is None:
+        return {}
     where = f"{FILE}: `problem_set` in week {week.number}"
     if path.is_dir():
         path /= f"{path.name}.ipynb"
@@ -75,7 +76,8 @@ def _has_solutions(notebook: NotebookNode) -> bool:
 
 def _is_blank(cell: NotebookNode) -> bool:
     if cell.cell_type == "code":
-        return 0 < len(BLANK_CODE.findall(cell.source)) == cell.source.count(CODE_STUB)
+        stubs = cell.source.count(CODE_STUB)
+        return stubs > 0 and len(BLANK_CODE.findall(cell.source)) == stubs
     return TEXT_STUB in cell.source
 
 

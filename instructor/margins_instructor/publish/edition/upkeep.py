@@ -11,6 +11,7 @@ from margins_instructor.publish.edition import plan, problem_sets
 from margins_instructor.publish.templates import fill
 
 DECKS = Path(__file__).parents[2] / "decks"
+EXAMPLE_WEEKS = 4  # the dates that the new edition.toml is given
 WORKFLOW = ".github/workflows/pages.yml"
 TEMPLATES = Path(__file__).parents[1] / "pages" / "edition"
 
@@ -31,7 +32,7 @@ def new(folder: Path) -> None:
         raise ValueError(f"{folder} is a file, or has notebooks/ or decks/. Choose a new folder.")
     today = date.today()
     monday = today - timedelta(days=today.weekday())
-    mondays = [monday + timedelta(weeks=week) for week in range(4)]
+    mondays = [monday + timedelta(weeks=week) for week in range(EXAMPLE_WEEKS)]
     course.write_whole(folder / plan.FILE, fill("edition/edition.toml", mondays=mondays).encode())
     update(folder)
 
@@ -45,23 +46,22 @@ def update(folder: Path) -> updates.Update:
     return updates.update(folder, sources(), restores=False)
 
 
-def remarks(weeks: plan.Plan, day: date) -> Iterator[str]:
+def remarks(term: plan.Plan, day: date) -> Iterator[str]:
     """What to tell the lecturer after publishing on that day."""
-    started = weeks.started(day)
-    coming = weeks.weeks[len(started) :]
+    started = term.started(day)
+    coming = term.weeks[len(started) :]
     then = f". Week {coming[0].number} starts on {coming[0].starts}" if coming else ""
-    yield f"Weeks:              {len(started)} of {len(weeks.weeks)}, as on {day}{then}"
-    for warning in plan.warnings(weeks):
+    yield f"Weeks:              {len(started)} of {len(term.weeks)}, as on {day}{then}"
+    for warning in plan.warnings(term):
         yield f"Warning: {warning}"
     for week in coming:
         try:
-            if week.problem_set:
-                problem_sets.files(week)
+            problem_sets.files(week)
         except ValueError as error:
             yield f"Warning: publishing will stop on {week.starts}. {error}"
-    planned = {lesson.file for lesson in weeks.lessons()}
-    for path in sorted(weeks.folder.glob("notebooks/*.ipynb")):
+    planned = {lesson.file for lesson in term.lessons()}
+    for path in sorted(term.folder.glob("notebooks/*.ipynb")):
         if path.name not in planned and not (course.notebooks_folder() / path.name).exists():
             yield f"Left out notebooks/{path.name}: it is in no week."
-    if updates.is_behind(weeks.folder, sources()):
-        yield f'The installed course has changed. To take that in: margins update "{weeks.folder}"'
+    if updates.is_behind(term.folder, sources()):
+        yield f'The installed course has changed. To take that in: margins update "{term.folder}"'

@@ -11,6 +11,7 @@ from nbformat import NotebookNode, v4
 from margin_lib import syllabus
 from margin_lib.labs.start_here import sections
 from margin_lib.syllabus import Lesson
+from margins_instructor.publish.addresses import jupyter_anchor
 from margins_instructor.publish.edition.plan import Plan, Reading, Week
 from margins_instructor.publish.recording import MAP_CELL
 from margins_instructor.publish.templates import as_text, fill
@@ -21,16 +22,16 @@ LAST_WEEK_LASTS = timedelta(days=7)
 
 
 @dataclass(frozen=True)
-class Entry:
+class ShownReading:
     """A lesson or a sitting. `anchor` is "", or the #section at which the sitting starts."""
 
     lesson: Lesson
     prerequisites: tuple[int, ...]
     title: str
-    sitting: str
     subject: str
     minutes: str
-    anchor: str
+    sitting: str = ""
+    anchor: str = ""
 
 
 @dataclass(frozen=True)
@@ -42,14 +43,14 @@ class ShownWeek:
     starts: str
     is_current: bool
     has_started: bool
-    entries: list[Entry]
+    readings: list[ShownReading]
     note: str
     problem_set: str
     deadline: str
     files: list[str]
 
     def has(self, lesson: Lesson) -> bool:
-        return any(entry.lesson == lesson for entry in self.entries)
+        return any(reading.lesson == lesson for reading in self.readings)
 
 
 def shown(
@@ -67,7 +68,7 @@ def shown(
             starts=in_words(week.starts),
             is_current=week is current,
             has_started=week in started,
-            entries=[_entry(reading, notebooks) for reading in week.readings],
+            readings=[_shown_reading(reading, notebooks) for reading in week.readings],
             note=week.note if week in started else "",
             problem_set=week.problem_set.stem if week.problem_set else "",
             deadline=in_words(week.deadline) if week.deadline else "",
@@ -86,23 +87,24 @@ def in_words(when: date) -> str:
     return f"{day}, {when:%H:%M %Z}".strip() if isinstance(when, datetime) else day
 
 
-def _entry(reading: Reading, notebooks: Mapping[str, NotebookNode]) -> Entry:
-    lesson, sitting = reading.lesson, reading.sitting
+def _shown_reading(reading: Reading, notebooks: Mapping[str, NotebookNode]) -> ShownReading:
+    lesson = reading.lesson
+    sitting = reading.sitting
     title = f"{lesson.number}. {lesson.title}"
     if sitting is None:
         minutes = " + ".join(map(str, lesson.minutes))
-        return Entry(lesson, reading.prerequisites, title, "", lesson.question, minutes, "")
+        return ShownReading(lesson, reading.prerequisites, title, lesson.question, minutes)
     headings = []
     if sitting > 1 and (notebook := notebooks.get(lesson.file)):
         headings = sections(notebook.cells[syllabus.sitting_starts(notebook)[sitting - 1] :])
-    return Entry(
+    return ShownReading(
         lesson,
         reading.prerequisites,
         title,
         sitting=f", sitting {sitting}",
         subject=f"Start at “{headings[0].replace('$', '')}”." if headings else lesson.question,
         minutes="".join(map(str, lesson.minutes[sitting - 1 : sitting])),
-        anchor=f"#{quote(headings[0].replace(' ', '-'))}" if headings else "",
+        anchor=f"#{quote(jupyter_anchor(headings[0]))}" if headings else "",
     )
 
 
@@ -128,7 +130,7 @@ def put_into(opening: NotebookNode, plan: Plan, weeks: list[ShownWeek]) -> None:
 def _this_week(week: ShownWeek) -> str:
     links = [
         f"[{as_text(each.title)}{each.sitting}]({each.lesson.file}{each.anchor})"
-        for each in week.entries
+        for each in week.readings
     ]
     if not week.is_current or not links:
         return ""

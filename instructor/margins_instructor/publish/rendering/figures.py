@@ -12,7 +12,7 @@ from itertools import pairwise
 from nbformat import NotebookNode
 from PIL import Image
 
-from margins_instructor.publish.cache import Cache
+from margins_instructor.publish.cache import DIGITS, Cache
 from margins_instructor.publish.folder import Files, digest
 from margins_instructor.publish.programs import lab_program
 from margins_instructor.publish.templates import fill
@@ -44,15 +44,13 @@ class Figures:
         `root` leads from the page to the top of the site, as "" or "../" does. `note` is the HTML
         that stands in for a widget that is no lab.
         """
-        parts, outputs = [], list(cells[-1].outputs)
+        parts = []
+        outputs = list(cells[-1].outputs)
         while outputs:
             output = outputs.pop(0)
             data = output.get("data", {})
             if "image/png" in data:
-                following = outputs[0].get("data", {}).get("text/html", "") if outputs else ""
-                if caption := CAPTION.fullmatch(following):
-                    outputs.pop(0)
-                parts.append(self._figure(cells, output, caption[1] if caption else "", root))
+                parts.append(self._figure(cells, output, _take_caption(outputs), root))
             elif "text/html" in data:
                 html = STILL_NOTE.sub(lambda _: note, data["text/html"])
                 parts.append(f'<div class="margin-output">{html}</div>')
@@ -80,17 +78,28 @@ class Figures:
         png = b64decode(output.data["image/png"])
         image = Image.open(io.BytesIO(png))
         width = output.metadata.get("image/png", {}).get("width", image.width)
-        scale, cuts = image.width / width, about(output).get("cuts", [])
+        scale = image.width / width
+        cuts = about(output).get("cuts", [])
         whole = digest(png)
         panels = []
         for left, right in pairwise([0, *cuts, width]):
             if cuts:
                 box = (left * scale, 0, right * scale, image.height)
                 png = self.cache.file(f"{whole} {box}", partial(_cropped, image, box))
-            name = f"_images/{digest(png)[:16]}.png"
+            name = f"_images/{digest(png)[:DIGITS]}.png"
             self.files[name] = png
             panels.append((name, right - left, round(image.height / scale)))
         return panels
+
+
+def _take_caption(following: list[NotebookNode]) -> str:
+    """If the first of the outputs after a picture is its caption, remove it and give its HTML."""
+    html = following[0].get("data", {}).get("text/html", "") if following else ""
+    caption = CAPTION.fullmatch(html)
+    if not caption:
+        return ""
+    del following[0]
+    return caption[1]
 
 
 def _cropped(image: Image.Image, box: tuple[float, float, float, float]) -> bytes:

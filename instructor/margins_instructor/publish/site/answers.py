@@ -68,7 +68,7 @@ def progress(lesson: Lesson, cells: Sequence[NotebookNode]) -> dict:
         return {
             "key": f"{task.kind.value}:{task.name}",
             "anchor": anchor(task),
-            "title": f"{what} in “{_plain(task.section)}”" if task.section else what,
+            "title": f"{what} in “{_without_markup(task.section)}”" if task.section else what,
             "optional": task.optional,
             "section": place(task.section),
             "resume": place(task.resume),
@@ -76,10 +76,12 @@ def progress(lesson: Lesson, cells: Sequence[NotebookNode]) -> dict:
 
     return {
         "page": lesson.file.removesuffix(".ipynb"),
-        "sections": [{"anchor": make_id(title), "title": _plain(title)} for title in titles],
+        "sections": [
+            {"anchor": make_id(title), "title": _without_markup(title)} for title in titles
+        ],
         "tasks": list(map(describe, start_here.tasks_in(cells, lesson))),
     }
 
 
-def _plain(heading: str) -> str:
+def _without_markup(heading: str) -> str:
     return heading.replace("$", "").replace("`", "")

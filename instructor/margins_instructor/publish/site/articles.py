@@ -8,10 +8,6 @@ HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 LIVE_ONLY = ("headerlink", "margin-bar", "margin-loading", "margin-elsewhere")
 
 
-def page_of(notebook: str) -> str:
-    return notebook.replace(".ipynb", ".html")
-
-
 def read(page: bytes) -> HtmlElement:
     """The page without its menus, and without what only works on the site."""
     parser = html.HTMLParser(encoding="utf-8", remove_comments=True, huge_tree=True)

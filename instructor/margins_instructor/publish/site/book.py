@@ -15,6 +15,7 @@ from margin_lib.exercises import markup
 from margin_lib.labs.start_here import tasks_in
 from margin_lib.syllabus import Lesson
 from margins_instructor.links import Repository
+from margins_instructor.publish.addresses import page_of
 from margins_instructor.publish.contents.publications import OPENING, Publication, solutions_file
 from margins_instructor.publish.programs import parse
 from margins_instructor.publish.rendering.figures import Figures, has_picture
@@ -41,10 +42,8 @@ class Book:
         pages = {}
         purpose = "page", self.repository, self.colab
         for name in self.publication.notebooks:
-            page = made_from(
-                self.publication, name, self.figures, purpose, partial(self._page, name)
-            )
-            pages[name] = from_dict(page)
+            make = partial(self._page, name)
+            pages[name] = from_dict(made_from(self.publication, name, self.figures, purpose, make))
         if self.publication.solved:
             pages["solutions/index.ipynb"] = self._solutions()
         pages["accessibility.ipynb"] = _notebook([v4.new_markdown_cell(fill("accessibility.md"))])
@@ -60,7 +59,8 @@ class Book:
         return ways
 
     def _page(self, name: str) -> NotebookNode:
-        source, root = self.publication.notebooks[name].cells, "../" * name.count("/")
+        source = self.publication.notebooks[name].cells
+        root = "../" if name.startswith("solutions/") else ""
         ways = self._ways_to_open(name, root)
         exercises = {exercise.place: exercise for exercise in markup.exercises(source)}
         hints = {place + 1 for place, exercise in exercises.items() if exercise.hints}
@@ -90,7 +90,7 @@ class Book:
     def _exercise(self, exercise: markup.Exercise, name: str) -> list[NotebookNode]:
         cell = self.publication.notebooks[name].cells[exercise.place]
         solutions = self.publication.notebooks.get(f"solutions/{name}")
-        start = answers.exercise_start(exercise, cell, solutions, name.replace(".ipynb", ".html"))
+        start = answers.exercise_start(exercise, cell, solutions, page_of(name))
         return [v4.new_markdown_cell(f"{start}\n\n{exercise.hints}\n\n</div></div>")]
 
     def _code(
@@ -223,4 +223,6 @@ def _fold(cell: NotebookNode, first: bool) -> str | None:
     prints = any(output.output_type == "stream" for output in cell.outputs)
     if all(imports) or (first and any(imports) and not prints):
         return "Set-up code"
-    return "Code for this picture" if has_picture(cell) and not prints else None
+    if has_picture(cell) and not prints:
+        return "Code for this picture"
+    return None

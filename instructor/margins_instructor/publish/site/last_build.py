@@ -24,7 +24,7 @@ HEADING = re.compile(r"(?m)^ *#.*|^.+\n[=-]+ *$|^```{toctree}[^`]*")
 
 
 @dataclass
-class Build:
+class SphinxFolders:
     """`warnings` start with those about the pages that are not built again."""
 
     root: Path
@@ -44,29 +44,29 @@ class Build:
 
 
 @contextmanager
-def reused(cache: Cache, pages: dict[str, NotebookNode], shared: Files) -> Iterator[Build]:
+def reused(cache: Cache, pages: dict[str, NotebookNode], shared: Files) -> Iterator[SphinxFolders]:
     """Folders whose source has these pages, and the `shared` files that any page may use."""
     sources = {name: _without_random_ids(page) for name, page in pages.items()}
     digests = {name: digest(content) for name, content in (sources | shared).items()}
     headings = {name: _headings(page) for name, page in pages.items()}
     outline = key([headings, {name: digests[name] for name in shared}])
     with tempfile.TemporaryDirectory() as scratch:
-        build = Build((cache.folder or Path(scratch)).resolve() / "book")
-        state = _take_state(build.root)
+        folders = SphinxFolders((cache.folder or Path(scratch)).resolve() / "book")
+        state = _take_state(folders.root)
         if state.get("outline") != outline:
-            shutil.rmtree(build.root, ignore_errors=True)
+            shutil.rmtree(folders.root, ignore_errors=True)
             state = {"digests": {}, "warnings": []}
         changed = [name for name in digests if digests[name] != state["digests"].get(name)]
-        write_all(build.source, {name: (sources | shared)[name] for name in changed})
+        write_all(folders.source, {name: (sources | shared)[name] for name in changed})
         for name in changed:
             # Sphinx reads such a page again, even on a disk whose clock is coarse.
-            (build.doctrees / name).with_suffix(".doctree").unlink(missing_ok=True)
+            (folders.doctrees / name).with_suffix(".doctree").unlink(missing_ok=True)
         outdated = tuple(str(Path("notebooks", name)) for name in changed)
-        build.warnings = [line for line in state["warnings"] if not line.startswith(outdated)]
-        yield build
-        warnings = list(dict.fromkeys(build.warnings))
+        folders.warnings = [line for line in state["warnings"] if not line.startswith(outdated)]
+        yield folders
+        warnings = list(dict.fromkeys(folders.warnings))
         state = {"outline": outline, "digests": digests, "warnings": warnings}
-        (build.root / STATE).write_text(json.dumps(state), encoding="utf-8")
+        (folders.root / STATE).write_text(json.dumps(state), encoding="utf-8")
 
 
 def _take_state(root: Path) -> dict:

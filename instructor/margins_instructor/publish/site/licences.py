@@ -13,13 +13,13 @@ TEXTS = Path(__file__).with_name("licence_texts")
 COPIED_FROM = ("sphinx", "furo", "myst-nb", "pygments", "accessible-pygments")
 
 
-def files(course: Files, runtime: Path) -> Files:
-    """`course` is the students' copy, and `runtime` the folder that was fetched."""
+def files(students_copy: Files, runtime: Path) -> Files:
+    """`runtime` is the folder that was fetched."""
     fetched = {
         f"{path.parent.name}.txt": path.read_bytes() for path in runtime.glob(f"*/{LICENCE}")
     }
     installed = {f"{package}.txt": _installed(package) for package in COPIED_FROM}
-    texts = read_all(TEXTS) | fetched | installed | {"margins.txt": course["LICENSE"]}
+    texts = read_all(TEXTS) | fetched | installed | {"margins.txt": students_copy["LICENSE"]}
     credits = fill("credits.html", version=NPM["pyodide"][0], texts=sorted(texts))
     return under("_static/licences", texts) | {"licences.html": credits.encode()}
 

@@ -32,7 +32,7 @@ ADVICE = (
 
 
 @dataclass(frozen=True)
-class Still:
+class StoredLab:
     """`png` is "" if the picture is not to be compared."""
 
     where: str
@@ -59,14 +59,14 @@ def differences(publication: Publication) -> list[str]:
     return [*found, ADVICE] if found else []
 
 
-def _stills(name: str, notebook: NotebookNode, with_pictures: bool) -> Iterator[Still]:
+def _stills(name: str, notebook: NotebookNode, with_pictures: bool) -> Iterator[StoredLab]:
     code = []
     for cell in notebook.cells:
         if cell.cell_type == "code":
             code.append(cell.source)
         for output in cell.get("outputs", []):
             if "lab" in about(output):
-                yield Still(
+                yield StoredLab(
                     where=f"{name}: the lab in {name_cell(cell)}",
                     program=lab_program(code),
                     text=output.data["text/plain"],
@@ -74,7 +74,7 @@ def _stills(name: str, notebook: NotebookNode, with_pictures: bool) -> Iterator[
                 )
 
 
-def _start(stills: list[Still]) -> list[dict[str, str]]:
+def _start(stills: list[StoredLab]) -> list[dict[str, str]]:
     jobs = json.dumps([[still.program, bool(still.png)] for still in stills])
     with tempfile.TemporaryDirectory() as empty:
         command = [sys.executable, "-P", str(RUNNER)]
@@ -84,7 +84,7 @@ def _start(stills: list[Still]) -> list[dict[str, str]]:
     return json.loads(done.stdout)
 
 
-def _fault(still: Still, live: dict[str, str]) -> str:
+def _fault(still: StoredLab, live: dict[str, str]) -> str:
     if "error" in live:
         return f"will stay a still on the site. It fails there with {live['error']}."
     for stored, now in zip_longest(still.text.split("\n"), live["text"].split("\n"), fillvalue=""):

@@ -10,6 +10,7 @@ from urllib.parse import unquote, urlsplit
 from lxml import html
 from lxml.html import HtmlElement
 
+from margins_instructor.publish.addresses import page_of
 from margins_instructor.publish.contents.publications import Publication
 from margins_instructor.publish.folder import Files, digest
 from margins_instructor.publish.site import articles
@@ -26,7 +27,7 @@ MEDIA_TYPES = {"jpg": "jpeg", "svg": "svg+xml"}  # for the others, the suffix is
 def files(publication: Publication, site: Files) -> Files:
     notebooks = [lesson.file for lesson in publication.lessons]
     notebooks += [name for name in APPENDICES if name in publication.notebooks]
-    pages = list(map(articles.page_of, notebooks))
+    pages = list(map(page_of, notebooks))
     chapters = []
     for page in pages:
         name = f"notes {page} {digest(site[page])} {pages}"

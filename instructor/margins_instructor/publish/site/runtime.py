@@ -1,7 +1,6 @@
 """Fetch what the site needs from npm and PyPI, by pinned name, and keep it in a cache."""
 
 import gzip
-import os
 import shutil
 import subprocess
 import sys
@@ -11,8 +10,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from zipfile import ZipFile
 
-import platformdirs
-
+from margins_instructor.publish import cache
 from margins_instructor.publish.folder import Files, digest, under, write_all
 from margins_instructor.publish.site import bytecode
 
@@ -47,7 +45,6 @@ NEVER_IMPORTED = [
 LICENCE = "LICENSE"  # in each package's folder, whatever the package calls it
 LAYOUT = 3  # raise this when the cached files are made in another way
 
-CACHE_VARIABLE = "MARGINS_CACHE"
 NO_NODE = (
     "The web site needs {program}, which is not on the PATH. It comes with Node.js: install that "
     "from https://nodejs.org, or with `apt install npm`, `brew install node`, "
@@ -64,13 +61,12 @@ def find(program: str) -> str:
 
 def fetch() -> Path:
     """A folder with one folder for each of NPM. Only the first call needs a network."""
-    cache = Path(os.environ.get(CACHE_VARIABLE) or platformdirs.user_cache_path("margins"))
     recipe = repr((NPM, WHEELS, PLATFORM, NEVER_IMPORTED, LAYOUT))
-    folder = cache.absolute() / f"runtime-{digest(recipe.encode())[:12]}"
+    folder = cache.home() / f"runtime-{digest(recipe.encode())[:12]}"
     if not folder.is_dir():
         npm = find("npm")
         print(f"Fetching Python for the browser, once, into {folder}.", flush=True)
-        cache.mkdir(parents=True, exist_ok=True)
+        folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".fetching-", dir=folder.parent) as scratch:
             draft = Path(scratch, "draft")
             write_all(draft, _download(npm, Path(scratch)))

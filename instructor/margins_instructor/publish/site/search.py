@@ -7,6 +7,7 @@ from functools import partial
 
 from lxml.html import HtmlElement
 
+from margins_instructor.publish.addresses import page_of
 from margins_instructor.publish.contents.publications import Publication
 from margins_instructor.publish.folder import Files, digest
 from margins_instructor.publish.site import articles
@@ -34,7 +35,7 @@ SIMPLE = re.compile(r".|[\d.]+")  # it needs no brackets
 
 def files(publication: Publication, site: Files) -> Files:
     """Worked solutions are not searched, so that no result gives one away."""
-    pages = [articles.page_of(name) for name in publication.notebooks if "/" not in name]
+    pages = [page_of(name) for name in publication.notebooks if "/" not in name]
     entries = []
     for page in "index.html", *pages:
         if page != RESULTS:

@@ -10,8 +10,10 @@ from docutils import nodes
 from nbformat import NotebookNode
 from sphinx.application import Sphinx
 from sphinx.util import logging
+from sphinx.util.console import strip_escape_sequences
 from sphinx.util.docutils import docutils_namespace, patch_docutils
 
+from margins_instructor.publish.addresses import jupyter_anchor
 from margins_instructor.publish.contents.publications import Publication
 from margins_instructor.publish.folder import Files, read_all, under
 from margins_instructor.publish.rendering.formulas import Render
@@ -19,11 +21,6 @@ from margins_instructor.publish.site import last_build
 
 LOG = logging.getLogger(__name__)
 UNUSED = (".buildinfo", "objects.inv", "_static/searchtools.js", "_static/language_data.js")
-
-
-def anchor(heading: str) -> str:
-    """As Jupyter makes it, so that the notebooks' links to sections work here too."""
-    return heading.replace(" ", "-")
 
 
 def _links_in(colour: str) -> dict[str, str]:
@@ -38,7 +35,7 @@ SETTINGS = {
     "myst_dmath_double_inline": True,
     "myst_dmath_allow_labels": False,
     "myst_heading_anchors": 6,
-    "myst_heading_slug_func": f"{__name__}.anchor",
+    "myst_heading_slug_func": f"{jupyter_anchor.__module__}.jupyter_anchor",
     "suppress_warnings": ["myst.header", "myst.strikethrough"],
     "smartquotes": False,
     "html_theme": "furo",
@@ -64,23 +61,23 @@ SETTINGS = {
 def build(
     publication: Publication, pages: dict[str, NotebookNode], static: Files, render: Render
 ) -> Files:
-    """The pages as HTML. They may link to the edition's data. `static` becomes _static/."""
+    """The pages as HTML. They may link to the released data. `static` becomes _static/."""
     title = escape(publication.title)  # the theme writes it as it is
     settings = SETTINGS | {"project": title, "html_title": title}
     shared = publication.data | under("static", static)
     shared["conf.py"] = f"globals().update({settings!r})".encode()
-    with last_build.reused(publication.cache, pages, shared) as folder:
+    with last_build.reused(publication.cache, pages, shared) as folders:
         warnings = io.StringIO()
-        with patch_docutils(folder.source), docutils_namespace():
-            folders = folder.source, folder.source, folder.html, folder.doctrees
-            app = Sphinx(*folders, "html", status=None, warning=warnings)
+        with patch_docutils(folders.source), docutils_namespace():
+            paths = folders.source, folders.source, folders.html, folders.doctrees
+            app = Sphinx(*paths, "html", status=None, warning=warnings)
             app.builder.render_formula = render  # type: ignore[attr-defined]
             app.builder.search = False  # type: ignore[attr-defined]  # see search.py
             app.build()
-        files = read_all(folder.html)
-        said = re.sub(r"\x1b\[[\d;]*m", "", warnings.getvalue())
-        folder.warnings += said.replace(str(folder.source), "notebooks").splitlines()
-    for line in dict.fromkeys(folder.warnings):
+        files = read_all(folders.html)
+        said = strip_escape_sequences(warnings.getvalue())
+        folders.warnings += said.replace(str(folders.source), "notebooks").splitlines()
+    for line in dict.fromkeys(folders.warnings):
         print(line, file=sys.stderr)
     return {name: content for name, content in files.items() if _is_used(name)}
 
@@ -118,7 +115,7 @@ def _add_anchors(app: Sphinx, page: nodes.document) -> None:
     """A section has Sphinx's id. With Jupyter's too, an address needs only .html for .ipynb."""
     taken = set(page.ids)
     for section in page.findall(nodes.section):
-        if (name := escape(anchor(section[0].astext()))) not in taken:
+        if (name := escape(jupyter_anchor(section[0].astext()))) not in taken:
             section["ids"].append(name)
             taken.add(name)
         # Sphinx escapes only a section's first id.
@@ -135,11 +132,14 @@ def _mark_statements(app: Sphinx, page: nodes.document) -> None:
 def _keep_punctuation_with_formulas(app: Sphinx, page: nodes.document) -> None:
     """A browser may break a line at a formula's edge, and leave a full stop alone on the next."""
     for formula in list(page.findall(nodes.math)):
-        siblings, tex = formula.parent, formula.astext()
+        siblings = formula.parent
+        tex = formula.astext()
         place = next(k for k, sibling in enumerate(siblings.children) if sibling is formula)
-        if place and isinstance(before := siblings[place - 1], nodes.Text) and before[-1:] == "(":
-            siblings[place - 1], tex = nodes.Text(before[:-1]), rf"\text{{(}}{tex}"
+        before = siblings[place - 1] if place else None
         after = siblings[place + 1] if place + 1 < len(siblings) else None
+        if isinstance(before, nodes.Text) and before.endswith("("):
+            siblings[place - 1] = nodes.Text(before[:-1])
+            tex = rf"\text{{(}}{tex}"
         if isinstance(after, nodes.Text) and (marks := re.match(r"[.,;:?)]+", after)):
             siblings[place + 1] = nodes.Text(after[marks.end() :])
             tex += rf"\text{{{marks[0]}}}"

@@ -31,15 +31,15 @@ EXTENSION = "jupyter/share/jupyter/labextensions/margins-course/static"
 
 def files(
     publication: Publication,
-    course: Files,
+    students_copy: Files,
     runtime: Path,
     repository: Repository | None,
     colab: bool,
 ) -> Files:
-    """`course` is the students' copy, and `runtime` the folder that was fetched."""
+    """`runtime` is the folder that was fetched."""
     figures = Figures(cache=publication.cache)
-    view = {name: course[f"margin_lib/scene/{name}"] for name in ("view.js", "view.css")}
-    view |= {name: course[f"{EXTENSION}/{name}"] for name in ("answers.js", "answers.css")}
+    view = {name: students_copy[f"margin_lib/scene/{name}"] for name in ("view.js", "view.css")}
+    view |= {name: students_copy[f"{EXTENSION}/{name}"] for name in ("answers.js", "answers.css")}
     static = under("margins", read_all(STATIC) | view)
     for package in NPM.keys() - {"pyodide"}:
         static |= under(package, read_all(runtime / package))
@@ -53,22 +53,22 @@ def files(
         site = sphinx_build.build(publication, pages, static, render) | slides
     site |= (
         figures.files
-        | under("_static", _python(course, runtime, publication.cache))
-        | downloads(course)
+        | under("_static", _python(students_copy, runtime, publication.cache))
+        | downloads(students_copy)
     )
-    site |= practice.files(publication.lessons, course)
-    site |= licences.files(course, runtime)
+    site |= practice.files(publication.lessons, students_copy)
+    site |= licences.files(students_copy, runtime)
     site |= search.files(publication, site) | notes.files(publication, site)
     # Otherwise GitHub Pages leaves out the folders whose names start with _.
     return site | {".nojekyll": b""}
 
 
-def _python(course: Files, runtime: Path, cache: Cache) -> Files:
+def _python(students_copy: Files, runtime: Path, cache: Cache) -> Files:
     """What static/worker.js loads. Its big files change their names when they change."""
     folder = f"{runtime.name}/"
     modules = {
         name: content
-        for name, content in course.items()
+        for name, content in students_copy.items()
         if fnmatchcase(name, "margin_lib/*.py") and not name.startswith(NEEDS_PANDAS)
     }
     library = zipped(modules)
@@ -96,11 +96,13 @@ def _datasets() -> bytes:
     return stored.getvalue()
 
 
-def downloads(course: Files) -> Files:
-    name, wheel = students.wheel(course)
-    found = {name: content for name, content in course.items() if name.startswith("notebooks/")}
+def downloads(students_copy: Files) -> Files:
+    name, wheel = students.wheel(students_copy)
+    found = {
+        name: content for name, content in students_copy.items() if name.startswith("notebooks/")
+    }
     return found | {
-        COURSE_ZIP: zipped(under(Path(COURSE_ZIP).stem, course)),
+        COURSE_ZIP: zipped(under(Path(COURSE_ZIP).stem, students_copy)),
         f"colab/{name}": wheel,
         colab_cell.INDEX: fill("wheel.html", name=name, digest=digest(wheel)).encode(),
     }

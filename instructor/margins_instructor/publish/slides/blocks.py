@@ -1,4 +1,4 @@
-"""What a slide shows: a named part of the lesson, or Markdown written for the slide."""
+"""The blocks that a slide shows. Each is a named part of the lesson, or its own Markdown."""
 
 import io
 import re
@@ -17,16 +17,17 @@ from PIL import Image
 from margins_instructor.publish.rendering.figures import Figures
 from margins_instructor.publish.rendering.formulas import Render
 from margins_instructor.publish.slides import lesson_parts
-from margins_instructor.publish.slides.deck_files import DeckError, Line
-from margins_instructor.publish.slides.lesson_parts import KINDS, Source, kind_of_output
+from margins_instructor.publish.slides.deck_files import DeckError, DeckLine
+from margins_instructor.publish.slides.lesson_parts import KINDS, LessonPart, kind_of_output
 
+NEAR_ENOUGH = 0.8  # the likeness, from 0 to 1, at which a name may be what was meant
 PUNCTUATION = tuple(".,:;?)")
 # A formula that is taken out of its sentence loses the punctuation and the end of the proof.
 SENTENCE_END = re.compile(r"\s[.,](\s*\\qquad\s*\\blacksquare)?(?=\s*(\\end\{\w+\}\s*)?$)")
 
 
 @dataclass(frozen=True)
-class Part:
+class Block:
     """Only a picture has an `aspect`, which is its width divided by its height."""
 
     html: str
@@ -34,40 +35,40 @@ class Part:
     is_lab: bool = False
 
 
-PAUSE = Part("")  # the words after it wait for the next key
+PAUSE = Block("")  # the words after it wait for the next key
 
 
-class Parts:
-    """The parts of one notebook's cells."""
+class BlockMaker:
+    """Makes the blocks of the decks of one notebook."""
 
     def __init__(self, cells: Sequence[NotebookNode], figures: Figures, render: Render) -> None:
         self.cells = cells
         self.figures = figures
         self.render = render
-        self.sources = lesson_parts.sources(cells)
+        self.parts = lesson_parts.parts_of(cells)
         self.markdown = lesson_parts.parser()
         for rule in ("link_open", "link_close"):  # a link to a notebook becomes its text
             self.markdown.add_render_rule(rule, lambda *_: "")
         for rule in ("math_inline", "math_inline_double", "math_block"):
             self.markdown.add_render_rule(rule, lambda _, tokens, at, *__: self._math(tokens, at))
 
-    def of(self, item: Line) -> list[Part]:
-        """One part for a reference, and one for each block of Markdown."""
+    def of(self, item: DeckLine) -> list[Block]:
+        """One block for a reference, and one for each block of Markdown."""
         if item.text == "@pause":
             return [PAUSE]
         if item.starts("@"):
             return [self._show(self._find(item))]
-        blocks = SyntaxTreeNode(self.markdown.parse(item.text)).children
-        return [Part(self._html(block)) for block in blocks]
+        nodes = SyntaxTreeNode(self.markdown.parse(item.text)).children
+        return [Block(self._html(node)) for node in nodes]
 
-    def _find(self, reference: Line) -> Source:
+    def _find(self, reference: DeckLine) -> LessonPart:
         kind, _, name = reference.text.removeprefix("@").partition(" ")
         if kind not in KINDS or not name:
             reason = f'is not "@pause" or "@KIND NAME". The kinds are {", ".join(KINDS)}'
             raise DeckError(reference.number, f'"{reference.text}" {reason}')
-        found = [source for source in self.sources if source.answers_to(kind, name)]
+        found = [part for part in self.parts if part.answers_to(kind, name)]
         if len(found) > 1:
-            cells = " and ".join(dict.fromkeys(f"cell {source.place + 1}" for source in found))
+            cells = " and ".join(dict.fromkeys(f"cell {part.place + 1}" for part in found))
             reason = f'"{reference.text}" fits {len(found)} parts of the lesson, in {cells}'
             advice = 'Give one its own name, or add "containing" and some of its words'
             raise DeckError(reference.number, f"{reason}. {advice}")
@@ -77,20 +78,20 @@ class Parts:
         return found[0]
 
     def _advice(self, reference: str) -> str:
-        known = [f"@{source.kind} {name}" for source in self.sources for name in source.names]
+        known = [f"@{part.kind} {name}" for part in self.parts for name in part.names]
         advice = "If you took it out of the lesson, delete this line or its slide"
-        if nearest := get_close_matches(reference, known, n=1, cutoff=0.8):
+        if nearest := get_close_matches(reference, known, n=1, cutoff=NEAR_ENOUGH):
             return f'The nearest is "{nearest[0]}". {advice}'
         return advice
 
-    def _show(self, source: Source) -> Part:
-        if source.output is not None:
-            return self._output(source, source.output)
-        if source.node is None:
-            return Part(f"<pre><code>{escape(self.cells[source.place].source)}</code></pre>")
-        if source.kind == "formula":
-            return Part(self.render(SENTENCE_END.sub("", source.node.content), True))
-        return Part(self._html(source.node))
+    def _show(self, part: LessonPart) -> Block:
+        if part.output is not None:
+            return self._output(part, part.output)
+        if part.node is None:
+            return Block(f"<pre><code>{escape(self.cells[part.place].source)}</code></pre>")
+        if part.kind == "formula":
+            return Block(self.render(SENTENCE_END.sub("", part.node.content), True))
+        return Block(self._html(part.node))
 
     def _html(self, node: SyntaxTreeNode) -> str:
         tokens = deepcopy(node.to_tokens())  # rendering moves punctuation between them
@@ -107,13 +108,13 @@ class Parts:
                 following.content = following.content[1:]
         return f'<span class="unbroken">{html}</span>'
 
-    def _output(self, source: Source, index: int) -> Part:
-        cell = self.cells[source.place]
+    def _output(self, part: LessonPart, index: int) -> Block:
+        cell = self.cells[part.place]
         output, *following = cell.outputs[index : index + 2]
         caption = [each for each in following if kind_of_output(each) == "caption"]
         shown = NotebookNode({**cell, "outputs": [output, *caption]})
-        html = self.figures.html([*self.cells[: source.place], shown], root="../")
-        if source.kind not in ("picture", "lab"):
-            return Part(html)
+        html = self.figures.html([*self.cells[: part.place], shown], root="../")
+        if part.kind not in ("picture", "lab"):
+            return Block(html)
         image = Image.open(io.BytesIO(b64decode(output.data["image/png"])))
-        return Part(html, image.width / image.height, is_lab=source.kind == "lab")
+        return Block(html, image.width / image.height, is_lab=part.kind == "lab")

@@ -14,7 +14,7 @@ USUAL_MINUTES = 2
 
 
 @dataclass(frozen=True)
-class Line:
+class DeckLine:
     """`number` counts from 1. Inside a block of code, no line has a special meaning."""
 
     number: int
@@ -33,11 +33,11 @@ class SlideText:
     title: str
     minutes: int
     is_cover: bool
-    body: list[Line] = field(default_factory=list)
-    notes: list[Line] = field(default_factory=list)
+    body: list[DeckLine] = field(default_factory=list)
+    notes: list[DeckLine] = field(default_factory=list)
 
     @property
-    def items(self) -> list[Line]:
+    def items(self) -> list[DeckLine]:
         """Each line that starts with @, and each stretch of Markdown between such lines."""
         items = []
         for is_reference, group in groupby(self.body, lambda line: line.starts("@")):
@@ -45,7 +45,7 @@ class SlideText:
             if is_reference:
                 items += lines
             elif text := "\n".join(line.text for line in lines).strip("\n"):
-                items.append(Line(lines[0].number, text))
+                items.append(DeckLine(lines[0].number, text))
         return items
 
     @property
@@ -90,11 +90,12 @@ def divide(text: str) -> list[SlideText]:
     return slides
 
 
-def _lines(text: str) -> list[Line]:
+def _lines(text: str) -> list[DeckLine]:
     """A comment leaves its lines empty, so that the others keep their numbers."""
     text = COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text)
     fences = [token.map for token in MarkdownIt().parse(text) if token.type == "fence"]
     code = {index for fence in fences if fence for index in range(*fence)}
     return [
-        Line(index + 1, line.rstrip(), index in code) for index, line in enumerate(text.split("\n"))
+        DeckLine(index + 1, line.rstrip(), index in code)
+        for index, line in enumerate(text.split("\n"))
     ]

@@ -4,21 +4,23 @@ import sys
 from dataclasses import dataclass
 from functools import partial
 from itertools import accumulate, takewhile
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from margin_lib.syllabus import Lesson
+from margins_instructor.publish.addresses import page_of
 from margins_instructor.publish.contents.publications import Publication
 from margins_instructor.publish.folder import Files
 from margins_instructor.publish.rendering.figures import Figures
 from margins_instructor.publish.rendering.formulas import Render
 from margins_instructor.publish.rendering.unchanged import made_from
 from margins_instructor.publish.slides import upgrade
-from margins_instructor.publish.slides.blocks import PAUSE, Part, Parts
+from margins_instructor.publish.slides.blocks import PAUSE, Block, BlockMaker
 from margins_instructor.publish.slides.deck_files import DeckError, SlideText, divide, lectures
 from margins_instructor.publish.templates import fill
 
 # Words go under a picture of at least this aspect, and beside any other. One line needs less room.
-WIDE, WIDE_FOR_ONE_LINE = 2.0, 1.5
+WIDE = 2.0
+WIDE_FOR_ONE_LINE = 1.5
 
 
 @dataclass(frozen=True)
@@ -28,26 +30,28 @@ class Slide:
     title: str
     minutes: int
     notes: list[str]
-    parts: list[Part]
+    blocks: list[Block]
     is_cover: bool
 
     @property
-    def picture(self) -> Part | None:
-        return next((part for part in self.parts if part.aspect), None)
+    def picture(self) -> Block | None:
+        return next((block for block in self.blocks if block.aspect), None)
 
     @property
     def pauses_before_picture(self) -> int:
-        return sum(part is PAUSE for part in takewhile(lambda part: not part.aspect, self.parts))
+        return sum(
+            block is PAUSE for block in takewhile(lambda block: not block.aspect, self.blocks)
+        )
 
     @property
-    def steps(self) -> list[list[Part]]:
+    def steps(self) -> list[list[Block]]:
         """All but the picture, divided at each pause."""
-        steps: list[list[Part]] = [[]]
-        for part in self.parts:
-            if part is PAUSE:
+        steps: list[list[Block]] = [[]]
+        for block in self.blocks:
+            if block is PAUSE:
                 steps.append([])
-            elif not part.aspect:
-                steps[-1].append(part)
+            elif not block.aspect:
+                steps[-1].append(block)
         return steps
 
     @property
@@ -71,7 +75,7 @@ def addresses(publication: Publication, notebook: str) -> list[str]:
     """Where a lesson's decks are, from the top of the site."""
     if not any(lesson.file == notebook for lesson in publication.lessons):
         return []
-    return [f"slides/{_page(path.name)}" for path in _decks(publication, notebook)]
+    return [f"slides/{page_of(path.name)}" for path in _decks(publication, notebook)]
 
 
 def files(publication: Publication, figures: Figures, render: Render) -> Files:
@@ -96,11 +100,11 @@ def _pages(
     """A lesson's decks by their addresses, and the mistakes in any others."""
     pages = {}
     mistakes = []
-    parts = Parts(publication.notebooks[lesson.file].cells, figures, render)
+    maker = BlockMaker(publication.notebooks[lesson.file].cells, figures, render)
     paths = _decks(publication, lesson.file)
     for index, address in enumerate(addresses(publication, lesson.file)):
         try:
-            slides = read(paths[index], parts)
+            slides = read(paths[index], maker)
         except ValueError as error:
             mistakes.append(str(error))
         else:
@@ -132,7 +136,7 @@ def _warn_of_decks_with_no_lesson(publication: Publication) -> None:
         print(f"{path} is left out, because no notebook has its name. {advice}", file=sys.stderr)
 
 
-def read(path: Path, parts: Parts) -> list[Slide]:
+def read(path: Path, maker: BlockMaker) -> list[Slide]:
     slides = []
     mistakes = []
     try:
@@ -144,7 +148,7 @@ def read(path: Path, parts: Parts) -> list[Slide]:
         mistakes.append(mistake)
     for text in texts:
         try:
-            slides.append(_slide(text, parts))
+            slides.append(_slide(text, maker))
         except DeckError as mistake:
             mistakes.append(mistake)
     if mistakes:
@@ -152,10 +156,10 @@ def read(path: Path, parts: Parts) -> list[Slide]:
     return slides
 
 
-def _slide(text: SlideText, parts: Parts) -> Slide:
-    shown = [part for item in text.items for part in parts.of(item)]
+def _slide(text: SlideText, maker: BlockMaker) -> Slide:
+    shown = [block for item in text.items for block in maker.of(item)]
     slide = Slide(text.title, text.minutes, text.paragraphs_of_notes, shown, text.is_cover)
-    if sum(part.aspect > 0 for part in shown) > 1:
+    if sum(block.aspect > 0 for block in shown) > 1:
         raise DeckError(text.line, "a slide has room for only one picture or lab")
     if slide.layout == "lab" and slide.lines:
         raise DeckError(text.line, "a lab needs a slide to itself")
@@ -175,9 +179,5 @@ def _html(
         lecture_count=lecture_count,
         slides=slides,
         starts=list(accumulate((slide.minutes for slide in slides), initial=0)),
-        book=_page(lesson.file),
+        book=page_of(lesson.file),
     )
-
-
-def _page(file: str) -> str:
-    return PurePosixPath(file).with_suffix(".html").as_posix()

@@ -30,7 +30,7 @@ LABEL = re.compile(r"(.*?)(?: \(([^;]*).*\))?[.:]?", re.DOTALL)
 
 
 @dataclass(frozen=True)
-class Source:
+class LessonPart:
     """A `node` of Markdown, an `output`, or else the code, of the cell at `place`."""
 
     kind: str
@@ -50,10 +50,10 @@ def parser() -> MarkdownIt:
     return MarkdownIt().enable("table").use(dollarmath_plugin, double_inline=True)
 
 
-def sources(cells: Sequence[NotebookNode]) -> list[Source]:
+def parts_of(cells: Sequence[NotebookNode]) -> list[LessonPart]:
     """In the order of the lesson."""
     markdown = parser()
-    found: list[Source] = []
+    found: list[LessonPart] = []
     for place, cell in enumerate(cells):
         if cell.cell_type == "markdown":
             found += _in_text(SyntaxTreeNode(markdown.parse(cell.source)), (), place)
@@ -71,12 +71,14 @@ def kind_of_output(output: NotebookNode) -> str:
     return "printed"
 
 
-def _in_text(parent: SyntaxTreeNode, inherited: tuple[str, ...], place: int) -> Iterator[Source]:
+def _in_text(
+    parent: SyntaxTreeNode, inherited: tuple[str, ...], place: int
+) -> Iterator[LessonPart]:
     """A block passes its names to what it holds, as a theorem does to its formula."""
     for node in parent.children:
         names = (*_given_name(node), *_bold_names(node), *inherited)
         if node.type in KIND_OF_NODE:
-            yield Source(KIND_OF_NODE[node.type], names, place, _text(node), node=node)
+            yield LessonPart(KIND_OF_NODE[node.type], names, place, _text(node), node=node)
         yield from _in_text(node, names, place)
 
 
@@ -99,14 +101,14 @@ def _bold_names(node: SyntaxTreeNode) -> list[str]:
     return [name for label in labels if label for name in label.groups() if name]
 
 
-def _in_code(cell: NotebookNode, place: int) -> Iterator[Source]:
+def _in_code(cell: NotebookNode, place: int) -> Iterator[LessonPart]:
     tags = tuple(cell.metadata.get("tags", []))
-    yield Source("code", tags, place, cell.source)
+    yield LessonPart("code", tags, place, cell.source)
     for index, output in enumerate(cell.outputs):
         lab = about(output).get("lab")  # as in "margins.close_the_cone"
         names = (lab.rpartition(".")[2], *tags) if lab else tags
         text = output.get("text") or output.get("data", {}).get("text/plain", "")
-        yield Source(kind_of_output(output), names, place, text, output=index)
+        yield LessonPart(kind_of_output(output), names, place, text, output=index)
 
 
 def _plain(name: str) -> str:

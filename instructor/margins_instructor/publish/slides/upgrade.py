@@ -11,12 +11,12 @@ from nbformat import NotebookNode
 from margin_lib import course
 from margins_instructor.publish import recording
 from margins_instructor.publish.slides.deck_files import NOTES, USUAL_MINUTES, lectures
-from margins_instructor.publish.slides.lesson_parts import CONTAINING, Source, sources
+from margins_instructor.publish.slides.lesson_parts import CONTAINING, LessonPart, parts_of
 
 KEY = "slides"
 # As in "@quote", "@formula 2" and "@picture of 6e7eb79e".
 BY_POSITION = re.compile(r"@(?P<kind>[a-z]+)(?: (?P<number>[1-9]\d*))?(?: of (?P<cell>[\w-]+))?")
-FIRST_WORDS = 6
+FIRST_WORDS = 6  # of a part, to tell it from others with its name
 TOO_GENERAL = {"Definition", "Lemma", "Theorem", "Proposition", "Corollary"}
 
 
@@ -45,7 +45,8 @@ def _move(path: Path, decks: Path) -> None:
     others = [each.name for each in lectures(path.name, decks)]
     first = f"{path.stem}.md"
     names = (f"{path.stem}-{number}.md" for number in count(2))
-    deck = decks / (next(name for name in names if name not in others) if others else first)
+    further = next(name for name in names if name not in others)
+    deck = decks / (further if others else first)
     decks.mkdir(parents=True, exist_ok=True)
     course.write_whole(deck, "\n".join(slides).encode())
     course.write_whole(path, (nbformat.writes(notebook) + "\n").encode())
@@ -64,7 +65,8 @@ def _take_slides(cells: Sequence[NotebookNode]) -> list[str]:
             title = entry["title"]
             shown = [_item(item, title, cells, place) for item in entry["show"]]
             minutes = entry.get("minutes", USUAL_MINUTES)
-            heading = f"{'##' if shown else '#'} {title} ({minutes} min)"
+            level = "##" if shown else "#"
+            heading = f"{level} {title} ({minutes} min)"
             notes = f"{NOTES} {entry.get('notes', '')}".splitlines()
             slides.append("\n\n".join([heading, *shown, *notes]) + "\n")
     return slides
@@ -75,45 +77,45 @@ def _item(item: str, title: str, cells: Sequence[NotebookNode], place: int) -> s
     if not (reference := BY_POSITION.fullmatch(item)):
         return item
     cell_id = reference["cell"] or cells[place].get("id")
-    everything = sources(cells)
+    everything = parts_of(cells)
     candidates = [
-        source
-        for source in everything
-        if source.kind == reference["kind"] and cells[source.place].get("id") == cell_id
+        part
+        for part in everything
+        if part.kind == reference["kind"] and cells[part.place].get("id") == cell_id
     ]
     number = int(reference["number"] or 1)
     if len(candidates) < number:
         return item
-    source = candidates[number - 1]
-    name = _own_name(source, everything)
+    part = candidates[number - 1]
+    name = _own_name(part, everything)
     if name is None:
         name = _new_name(title, everything)
-        _give_name(cells[source.place], source, name)
-    if sum(other.answers_to(source.kind, name) for other in sources(cells)) > 1:
-        name += CONTAINING + " ".join(source.text.split()[:FIRST_WORDS])
-    return f"@{source.kind} {name}"
+        _give_name(cells[part.place], part, name)
+    if sum(other.answers_to(part.kind, name) for other in parts_of(cells)) > 1:
+        name += CONTAINING + " ".join(part.text.split()[:FIRST_WORDS])
+    return f"@{part.kind} {name}"
 
 
-def _own_name(source: Source, everything: list[Source]) -> str | None:
-    for name in source.names:
-        namesakes = [other for other in everything if other.answers_to(source.kind, name)]
+def _own_name(part: LessonPart, everything: list[LessonPart]) -> str | None:
+    for name in part.names:
+        namesakes = [other for other in everything if other.answers_to(part.kind, name)]
         if name not in TOO_GENERAL and len(namesakes) == 1:
             return name
     return None
 
 
-def _new_name(title: str, everything: list[Source]) -> str:
-    taken = {name for source in everything for name in source.names}
+def _new_name(title: str, everything: list[LessonPart]) -> str:
+    taken = {name for part in everything for name in part.names}
     words = "-".join(re.findall(r"\w+", title.lower()))
     names = (words if number == 1 else f"{words}-{number}" for number in count(1))
     return next(name for name in names if name not in taken)
 
 
-def _give_name(cell: NotebookNode, source: Source, name: str) -> None:
-    if source.node is None:
+def _give_name(cell: NotebookNode, part: LessonPart, name: str) -> None:
+    if part.node is None:
         cell.metadata.setdefault("tags", []).append(name)
         return
-    block = source.node
+    block = part.node
     while block.parent and not block.parent.is_root:
         block = block.parent
     lines = cell.source.split("\n")

@@ -20,7 +20,7 @@ HOW_TO_TYPE = (
 
 
 @dataclass(frozen=True)
-class Bank:
+class OnlineQuiz:
     """`draws` gives the different versions of a template, of which `versions` are wanted."""
 
     name: str
