@@ -88,7 +88,9 @@ def margin_report(
         cases = folds.cases(groups, y)
         if table.groups is not None:
             groups = cases = folds.join(groups, table.groups)
-            points = points[np.unique(table.groups[points], return_index=True)[1]]
+        for related in table.groups, table.possible_groups:
+            if related is not None:  # Rows that share a label by design are one coin toss.
+                points = points[np.unique(related[points], return_index=True)[1]]
 
         next(steps)
         by_chance = chance(Z[points], y[points], bool(separable), shuffling)

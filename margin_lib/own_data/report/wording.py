@@ -251,6 +251,8 @@ def _cautions(report: Findings) -> Iterator[str]:
     chance = report.chance
     tosses = report.chance.coin_tosses
     rows = count(chance.rows, "group" if report.grouped_by else "distinct row")
+    if report.possible_groups is not None:
+        rows = f"{count(chance.rows, 'set')} of rows that share a label"
     shape = f"With {rows} in {count(chance.rank, 'dimension')}"
     odds = "under one in a million" if tosses < 1e-6 else f"at most {bound(tosses, ROUND_CEILING)}"
     if not report.separable:

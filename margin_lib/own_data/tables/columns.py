@@ -33,6 +33,10 @@ class Layout:
         """An option to paste, which keeps the values that it already has."""
         return f"{option}={written(dict.fromkeys([*self.given[option], *values]))}"
 
+    def title(self, column: int) -> str:
+        """A column's name, or its place if it has none."""
+        return self.names.get(column, place(column))
+
     def rows(self) -> Iterator[Row]:
         """The rows below the header."""
         if self.sheet.names is not None:

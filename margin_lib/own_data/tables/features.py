@@ -9,9 +9,9 @@ from collections.abc import Callable, Collection, Iterable
 import numpy as np
 
 from margin_lib.inputs import Array
+from margin_lib.own_data.tables.candidates import Candidate
 from margin_lib.own_data.tables.columns import Layout
-from margin_lib.own_data.tables.grouping import Column
-from margin_lib.own_data.tables.kinds import Kind, kind_of_numbers, kind_of_text
+from margin_lib.own_data.tables.kinds import ColumnKind, kind_of_numbers, kind_of_text
 from margin_lib.own_data.tables.labels import label_key, rank, spellings
 from margin_lib.own_data.tables.numbers import MARKS, MISSING, find_decimal, read_number, read_plain
 from margin_lib.own_data.tables.sheet import Formula, Row, StoredNumber
@@ -20,11 +20,13 @@ from margin_lib.words import name_rows, quote
 ID_COLUMNS = 25  # from either end of a table
 MOST_INDICATORS = 50_000_000  # cells made from one column, at 8 bytes each
 NOTES = {
-    Kind.IDENTIFIERS: "Left out, as identifiers: {}. If one is a measurement, give {}.",
-    Kind.TEXT: "Left out, as free text or codes: {}.",
-    Kind.DATES: "Left out, as dates or times: {}.",
-    Kind.EMPTY: "Left out, as empty: {}.",
-    Kind.CATEGORIES: "Encoded as 0 or 1 for each category, counting an empty cell as one: {}.",
+    ColumnKind.IDENTIFIERS: "Left out, as identifiers: {}. If one is a measurement, give {}.",
+    ColumnKind.TEXT: "Left out, as free text or codes: {}.",
+    ColumnKind.DATES: "Left out, as dates or times: {}.",
+    ColumnKind.EMPTY: "Left out, as empty: {}.",
+    ColumnKind.CATEGORIES: (
+        "Encoded as 0 or 1 for each category, counting an empty cell as one: {}."
+    ),
 }
 Rows = Callable[[], Iterable[Row]]
 
@@ -54,41 +56,41 @@ class Features:
         This also records the source of each column of X, and the columns that may mark groups.
         """
         self.sources: list[str] = []
-        self.may_group: list[Column] = []
+        self.may_group: list[Candidate] = []
         X = self._parse()
         texts: dict[int, list[str]] = {column: [] for column in self.strays}
         for _, cells in self.rows() if texts else ():
             for column, text in texts.items():
                 text.append(sys.intern(cells[column].strip()))
 
-        found: dict[Kind, list[str]] = defaultdict(list)
+        found: dict[ColumnKind, list[str]] = defaultdict(list)
         columns: list[tuple[str, Array]] = []
         thousands: list[str] = []
         for column, name in enumerate(self.names):
             # Among thousands of columns, some would look like ids by chance.
             inner = ID_COLUMNS <= column < len(self.names) - ID_COLUMNS
             if name in identifiers:
-                kind = Kind.IDENTIFIERS
+                kind = ColumnKind.IDENTIFIERS
             elif name in keep:
-                kind = Kind.CATEGORIES if column in texts else Kind.NUMBERS
+                kind = ColumnKind.CATEGORIES if column in texts else ColumnKind.NUMBERS
             elif column in texts:
                 cells = [cell for cell in texts[column] if cell.casefold() not in self.marks]
                 kind = kind_of_text(name, cells)
             else:  # A lone column is meant.
                 kind = kind_of_numbers(name, X[:, column], y, inner or len(self.names) == 1)
             found[kind].append(name)
-            if kind is Kind.NUMBERS:
+            if kind is ColumnKind.NUMBERS:
                 thousands = self._check(column, X[:, column]) or thousands
                 columns.append((name, X[:, column]))
-            elif kind is Kind.CATEGORIES:
+            elif kind is ColumnKind.CATEGORIES:
                 columns += self._encode(name, texts[column])
             self.sources += [name] * (len(columns) - len(self.sources))
-            if name in keep or kind in (Kind.DATES, Kind.EMPTY):
+            if name in keep or kind in (ColumnKind.DATES, ColumnKind.EMPTY):
                 continue
             if column in texts:
-                self.may_group.append(Column.of_cells(name, kind, texts[column]))
-            elif kind is Kind.IDENTIFIERS or not (inner or (X[:, column] % 1 > 0).any()):
-                self.may_group.append(Column.of_numbers(name, kind, X[:, column]))
+                self.may_group.append(Candidate.of_cells(name, kind, texts[column]))
+            elif kind is ColumnKind.IDENTIFIERS or not (inner or (X[:, column] % 1 > 0).any()):
+                self.may_group.append(Candidate.of_numbers(name, kind, X[:, column]))
         notes = []
         for kind in filter(found.get, NOTES):
             listed = ", ".join(map(quote, found[kind]))

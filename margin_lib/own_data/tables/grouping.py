@@ -1,7 +1,8 @@
-"""Find the column, such as a patient's, whose repeated values mark rows as one case."""
+"""Find the columns, such as a patient's, whose repeated values mark rows as one case."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from itertools import combinations, islice
 
 import numpy as np
 import pandas as pd
@@ -9,79 +10,202 @@ from scipy import sparse
 
 from margin_lib.inputs import Array, Indices
 from margin_lib.own_data.tables import kinds
-from margin_lib.own_data.tables.kinds import Kind
-from margin_lib.own_data.tables.labels import label_key
-from margin_lib.own_data.tables.numbers import MISSING
+from margin_lib.own_data.tables.candidates import (
+    Candidate,
+    explained_share,
+    rows_are_alike,
+    systematic_share,
+)
+from margin_lib.own_data.tables.kinds import ColumnKind
 
 LARGEST_SHARE = 0.2  # A larger group would not fit in one of five folds.
-MANY_VALUES = 10  # With fewer, and no telling name, a column is taken for a category.
-FEWEST_TRIALS = 30  # comparisons of rows
-MOST_TRIALS = 500
+FEWEST_NAMED = 3  # values of a column that has the name of a case
+FEWEST_VALUES = 4  # Three cases under another name look just like three species.
+MANY_VALUES = 10  # With fewer, a column is more likely a category, and needs more evidence.
+FEWEST_REPEATS = 3  # of a typical value, before their one label means anything
+MOST_THRESHOLDS = 2  # If the label changes more often as a number rises, the number is a code.
 MOST_COMPARED = 200  # features
-MOSTLY = 0.8  # By chance, one of two rows is nearer so often in under 1 in 1,000 sets of 30 trials.
+MOST_COMBINATIONS = 200  # of two columns, and as many of three
+MOST_EFFECTS = 50  # values of a column that each get an effect of their own in a fit
 ONE_LABEL = 0.95  # of the labels' variance: the rows of one value all but always agree
 RELATED_LABELS = 0.5
+SYSTEMATIC = 0.4  # Cases give about 0, and a label with a linear boundary about 0.6.
 
 
 @dataclass(frozen=True)
-class Column:
-    """`codes` number its values in their order, and are -1 for an empty cell."""
+class Grouping:
+    """What the search found. `groups` has a number for each row."""
 
-    name: str
-    kind: Kind | None  # None if the user dropped it
-    codes: Indices
-    numbered: bool  # whether its values have digits, as 17 and P017 do
-
-    @classmethod
-    def of_numbers(cls, name: str, kind: Kind, values: Array) -> "Column":
-        return cls(name, kind, pd.factorize(values, sort=True)[0], True)
-
-    @classmethod
-    def of_cells(cls, name: str, kind: Kind | None, cells: Sequence[str]) -> "Column":
-        filled = {cell for cell in set(cells) if cell.strip().casefold() not in MISSING}
-        keys = {cell: str(label_key(cell)) for cell in filled}
-        codes = pd.factorize(pd.Series([keys.get(cell) for cell in cells]), sort=True)[0]
-        return cls(name, kind, codes, all(any(map(str.isdigit, cell)) for cell in filled))
-
-    @property
-    def sizes(self) -> Indices:
-        """The number of rows with each value."""
-        return np.bincount(self.codes[self.codes >= 0])
-
-    @property
-    def groups(self) -> Indices:
-        """A number for each row. An empty cell is a group of its own."""
-        return np.where(self.codes < 0, len(self.codes) + np.arange(len(self.codes)), self.codes)
-
-    @property
-    def is_feature(self) -> bool:
-        return self.kind in (Kind.NUMBERS, Kind.CATEGORIES)
+    names: list[str]
+    groups: Indices
+    identifiers: list[str]  # those of the names that must not be features
+    doubtful: bool = False  # The columns fix the label, but may as well be categories as cases.
 
 
-def find_groups(
-    columns: list[Column], X: Array, sources: list[str], y: Array
-) -> tuple[list[Column], Indices | None]:
-    """The identifiers to group by, and each row's group. `sources` has each feature's column.
+@dataclass(frozen=True)
+class GroupSearch:
+    """The rules, for one sample. `sources` names the column that each feature came from."""
 
-    The likeliest identifier always counts. Another joins it unless the groups would grow too large,
-    as they would with a visit's number, which every patient has.
-    """
-    found = [
-        column
-        for column in columns
-        if column.sizes.max(initial=0) > 1 and _identifies(column, X, sources, y)
-    ]
-    if not found:
-        return [], None
-    first, *others = sorted(found, key=lambda column: _rank(column, y), reverse=True)
-    chosen = [first]
-    groups = first.groups
-    for column in others:
-        joined = join(groups, column.groups)
-        if not column.is_feature and np.bincount(joined).max() <= LARGEST_SHARE * len(y):
-            chosen.append(column)
-            groups = joined
-    return chosen, np.unique(groups, return_inverse=True)[1]
+    X: Array
+    y: Array
+    sources: list[str]
+
+    def among(self, columns: list[Candidate]) -> Grouping | None:
+        """The identifiers to group by, if there are any."""
+        repeating = [column for column in columns if column.sizes.max(initial=0) > 1]
+        found = [column for column in repeating if self._identifies(column)]
+        if any(self._has_one_label(column) for column in found):
+            return self._joined(found)
+
+        fixing = [column for column in repeating if self._fixes_the_label(column)]
+        for size in 2, 3:
+            related = list(self._combinations(repeating, size))
+            if alike := [each for each in related if self._is_a_set_of_cases(each)]:
+                return self._joined([*found, max(alike, key=self._rank)])
+            fixing += [each for each in related if self._fixes_the_label(each)]
+
+        for candidate in fixing:
+            if candidate.parts and self._has_arbitrary_labels(candidate):
+                # Two features may also give the label together, so these stay features.
+                return self._joined([*found, candidate], features=candidate.names)
+        if found:
+            return self._joined(found)
+        if fixing and self._could_be_cases(fixing[0]):
+            return Grouping(fixing[0].names, fixing[0].groups, identifiers=[], doubtful=True)
+        return None
+
+    def _joined(self, found: list[Candidate], features: Collection[str] = ()) -> Grouping:
+        """The likeliest identifier, and each other one that does not make the groups too large.
+
+        A visit's number would, because every patient has it.
+        """
+        first, *others = sorted(found, key=self._rank, reverse=True)
+        names = first.names
+        groups = first.groups
+        for candidate in others:
+            joined = join(groups, candidate.groups)
+            fits_a_fold = np.bincount(joined).max() <= LARGEST_SHARE * len(self.y)
+            if fits_a_fold and not candidate.is_feature:
+                names += [name for name in candidate.names if name not in names]
+                groups = joined
+        identifiers = [
+            name for name in names if name not in features and not kinds.names_a_feature(name)
+        ]
+        return Grouping(names, groups, identifiers)
+
+    def _rank(self, candidate: Candidate) -> tuple[bool, float, int, bool, int]:
+        return (
+            any(map(kinds.names_a_case, candidate.names)),
+            round(explained_share(candidate, self.y), 1),
+            -sum(map(kinds.names_a_feature, candidate.names)),
+            not candidate.is_feature,
+            len(candidate.sizes),
+        )
+
+    def _identifies(self, column: Candidate) -> bool:
+        """Whether this column alone identifies cases."""
+        values = len(column.sizes)
+        if column.kind is ColumnKind.IDENTIFIERS:
+            return True
+        if column.kind is None and kinds.names_an_identifier(column.name) and values > 2:
+            return True
+        if kinds.names_a_feature(column.name):
+            return False
+        fits_a_fold = column.sizes.max() <= LARGEST_SHARE * len(self.y)
+        if column.kind is ColumnKind.TEXT and column.mostly_repeats and fits_a_fold:
+            return True
+
+        # Nothing but the rows themselves can tell.
+        named = kinds.names_a_case(column.name)
+        if values < (FEWEST_NAMED if named else FEWEST_VALUES) or not self._others(column):
+            return False
+        if self._has_one_label(column) and (named or self._is_a_code(column)):
+            return True
+        if not named and (column.is_feature or values < MANY_VALUES):
+            if explained_share(column, self.y) < RELATED_LABELS:
+                return False
+            if values < MANY_VALUES:
+                return self._is_a_set_of_cases(column)
+        return rows_are_alike(column, self.X[:, self._others(column)])
+
+    def _combinations(self, columns: list[Candidate], size: int) -> Iterator[Candidate]:
+        """The sets of so many columns whose values repeat together, and go with the label."""
+        usable = [column for column in columns if len(column.sizes) > 1 and column.mostly_repeats]
+        usable.sort(key=lambda column: kinds.names_a_feature(column.name))
+        for parts in islice(combinations(usable, size), MOST_COMBINATIONS):
+            candidate = Candidate.of_parts(parts)
+            if len(candidate.sizes) < FEWEST_VALUES or not candidate.mostly_repeats:
+                continue
+            if explained_share(candidate, self.y) >= RELATED_LABELS and self._others(candidate):
+                yield candidate
+
+    def _is_a_set_of_cases(self, candidate: Candidate) -> bool:
+        """Whether each value has measurements of its own, which no simple cause accounts for.
+
+        The causes are the label, the size of a number, and each of several columns by itself.
+        """
+        X = self.X[:, self._others(candidate)]
+        if not rows_are_alike(candidate, X):
+            return False
+        causes = _effects(candidate)
+        if len(candidate.sizes) < MANY_VALUES:
+            causes = np.column_stack([causes, self.y])
+        return systematic_share(candidate, X, causes) < SYSTEMATIC
+
+    def _has_arbitrary_labels(self, candidate: Candidate) -> bool:
+        """Whether there are many values, and the parts' own effects do not give their labels."""
+        if len(candidate.sizes) < MANY_VALUES:
+            return False
+        return systematic_share(candidate, self.y[:, None], _effects(candidate)) < SYSTEMATIC
+
+    def _has_one_label(self, candidate: Candidate) -> bool:
+        return explained_share(candidate, self.y) >= ONE_LABEL
+
+    def _fixes_the_label(self, candidate: Candidate) -> bool:
+        """Whether each value has several rows, which are not copies, and they share their label."""
+        if np.median(candidate.sizes) < FEWEST_REPEATS or not self._has_one_label(candidate):
+            return False
+        repeated = np.bincount(candidate.groups)[candidate.groups] > 1
+        if len(np.unique(self.y[repeated])) < 2:  # A rare class may have its values to itself.
+            return False
+        distinct_rows = pd.DataFrame(self.X[:, self._others(candidate)]).drop_duplicates()
+        return len(distinct_rows) > len(candidate.sizes)
+
+    def _could_be_cases(self, candidate: Candidate) -> bool:
+        """Not if it is named as a feature, has exceptions, or is a measurement with many values."""
+        if all(map(kinds.names_a_feature, candidate.names)):
+            return False
+        if explained_share(candidate, self.y) < 1:
+            return False
+        is_text = all(column.kind is ColumnKind.CATEGORIES for column in candidate.columns)
+        return is_text or len(candidate.sizes) < MANY_VALUES
+
+    def _is_a_code(self, column: Candidate) -> bool:
+        """Whether its values are like M7, or are numbers whose size says nothing of the label."""
+        if not (column.is_feature and column.numbered) or np.median(column.sizes) < FEWEST_REPEATS:
+            return False
+        known = column.codes >= 0
+        is_positive = np.bincount(column.codes[known], self.y[known]) > 0
+        changes = np.count_nonzero(np.diff(is_positive))
+        return column.kind is ColumnKind.CATEGORIES or bool(changes > MOST_THRESHOLDS)
+
+    def _others(self, candidate: Candidate) -> list[int]:
+        """The features that come from other columns."""
+        names = candidate.names
+        others = (j for j, source in enumerate(self.sources) if source not in names)
+        return list(islice(others, MOST_COMPARED))
+
+
+def _effects(candidate: Candidate) -> Array:
+    """Columns that span what each part can do by itself. A lone number can only give a trend."""
+    effects = [np.zeros((len(candidate.codes), 0))]
+    for column in candidate.columns:
+        values = len(column.sizes)
+        if candidate.parts and values <= MOST_EFFECTS:
+            effects.append(column.codes[:, None] == np.arange(values))
+        elif column.kind is ColumnKind.NUMBERS:
+            effects.append(column.codes[:, None])
+    return np.hstack(effects)
 
 
 def join(first: Indices, second: Indices) -> Indices:
@@ -90,78 +214,3 @@ def join(first: Indices, second: Indices) -> Indices:
     size = start + second.max() + 1
     links = sparse.coo_array((np.ones(len(first)), (first, start + second)), shape=(size, size))
     return sparse.csgraph.connected_components(links, directed=False)[1][first]
-
-
-def _rank(column: Column, y: Array) -> tuple[bool, float, bool, int]:
-    explained = round(_explained(column, y), 1)
-    return kinds.names_a_case(column.name), explained, not column.is_feature, len(column.sizes)
-
-
-def _identifies(column: Column, X: Array, sources: list[str], y: Array) -> bool:
-    sizes = column.sizes
-    if column.kind is Kind.IDENTIFIERS:
-        return True
-    if column.kind is None and kinds.names_an_identifier(column.name) and len(sizes) > 2:
-        return True
-    if kinds.names_a_feature(column.name):
-        return False
-    if column.kind is Kind.TEXT:
-        mostly_repeats = 2 * sizes[sizes > 1].sum() > len(y)
-        if mostly_repeats and sizes.max() <= LARGEST_SHARE * len(y):
-            return True
-
-    # Nothing but the rows themselves can tell.
-    named = kinds.names_a_case(column.name)
-    others = [j for j, source in enumerate(sources) if source != column.name][:MOST_COMPARED]
-    if len(sizes) < (3 if named else MANY_VALUES) or not others:
-        return False
-    explained = _explained(column, y)
-    if explained >= ONE_LABEL and (named or _is_a_code_for_the_label(column, y)):
-        return True
-    if column.is_feature and not named and explained < RELATED_LABELS:
-        return False
-    return _rows_are_alike(column, X[:, others])
-
-
-def _explained(column: Column, y: Array) -> float:
-    """The share of the labels' variance that lies between groups, less what chance would give."""
-    groups = np.unique(column.groups, return_inverse=True)[1]
-    sizes = np.bincount(groups)
-    residuals = y - (np.bincount(groups, y) / sizes)[groups]
-    within = residuals @ residuals / (len(y) - len(sizes))
-    return max(0.0, float(1 - within / y.var(ddof=1)))
-
-
-def _is_a_code_for_the_label(column: Column, y: Array) -> bool:
-    """Each value has one label. That is also so of a measurement with a threshold or two."""
-    if not (column.is_feature and column.numbered) or np.median(column.sizes) < 3:
-        return False
-    changes = np.count_nonzero(np.diff(y[column.codes.argsort()]))
-    return column.kind is Kind.CATEGORIES or bool(changes >= MANY_VALUES)
-
-
-def _rows_are_alike(column: Column, X: Array) -> bool:
-    """Whether a row is nearer to one with its own value than to one with the next value.
-
-    That may hold for a measurement too. But then the next value is also nearer than a later one.
-    """
-    rng = np.random.default_rng(0)
-    sizes = column.sizes
-    order = column.codes.argsort(kind="stable")[np.count_nonzero(column.codes < 0) :]
-    starts = sizes.cumsum() - sizes
-    rows = rng.choice(order[sizes[column.codes[order]] > 1], MOST_TRIALS)
-    scale = np.sqrt(pd.DataFrame(X).var().to_numpy())
-
-    def distances(step: int) -> Array:
-        codes = (column.codes[rows] + step) % len(sizes)
-        partners = order[starts[codes] + rng.integers(sizes[codes])]
-        return np.nansum(((X[rows] - X[partners]) / np.where(scale > 0, scale, 1)) ** 2, axis=1)
-
-    own = distances(0)
-    following = distances(1)
-    later = distances(2 if len(sizes) < 4 else 3)
-    differs = own > 0  # A copy of a row says nothing, and stays in its fold anyway.
-    if len(set(rows[differs])) < FEWEST_TRIALS:
-        return False
-    ordered = column.kind is Kind.NUMBERS and np.mean(following < later) >= MOSTLY
-    return bool(np.mean(own[differs] < following[differs]) >= MOSTLY and not ordered)

@@ -31,7 +31,7 @@ ID_NAME = re.compile(
 )
 CATEGORY_NAME = re.compile(
     r"\b(category|type|kind|class|grade|colou?r|species|breed|brand|country|state|region|city"
-    r"|month|occupation|department|diagnosis)\b"
+    r"|island|variety|cultivar|month|occupation|department|diagnosis)\b"
 )
 NUMBERING_NAME = re.compile(
     r"(id|number|nummer|#|\b(no|nr|num|code|key|ref|serial|index|idx|row|record|case|sample))$"
@@ -45,7 +45,7 @@ DATE = re.compile(
     r"|\d{1,2}-[A-Za-z]{3}$|(\d{1,2} )?[A-Z][a-z]{2,8}\.? (\d{1,2},? )?(19|20)\d\d\b"
 )
 
-Kind = Enum("Kind", "NUMBERS CATEGORIES IDENTIFIERS DATES TEXT EMPTY")
+ColumnKind = Enum("ColumnKind", "NUMBERS CATEGORIES IDENTIFIERS DATES TEXT EMPTY")
 
 
 def names_an_identifier(name: str) -> bool:
@@ -61,7 +61,7 @@ def names_a_feature(name: str) -> bool:
     return bool(MEASUREMENT_NAME.search(_words(name)) or CATEGORY_NAME.search(_words(name)))
 
 
-def kind_of_numbers(name: str, values: Array, y: Array, named_only: bool) -> Kind:
+def kind_of_numbers(name: str, values: Array, y: Array, named_only: bool) -> ColumnKind:
     """Whole numbers are identifiers if their name says so, or if no measurement would give them."""
     known = ~np.isnan(values)
     words = _words(name)
@@ -69,22 +69,22 @@ def kind_of_numbers(name: str, values: Array, y: Array, named_only: bool) -> Kin
     y = y[known]
     named = ID_NAME.search(words)
     if not len(values):
-        return Kind.EMPTY
+        return ColumnKind.EMPTY
     if (not named and (named_only or MEASUREMENT_NAME.search(words))) or (values % 1).any():
-        return Kind.NUMBERS
+        return ColumnKind.NUMBERS
     distinct, counts = np.unique(values, return_counts=True)
     if len(distinct) <= 2:
-        return Kind.NUMBERS
+        return ColumnKind.NUMBERS
     numbered = NUMBERING_NAME.search(words) and len(distinct) >= DISTINCT_SHARE * len(values)
     found = bool(named or numbered)
     if not found and len(distinct) == len(values) >= FEWEST_ROWS:
         # In a table sorted by label, a column that only rises or falls tells each row's place.
         places = np.count_nonzero(np.diff(y)) == 1 and np.ptp(np.sign(np.diff(values))) == 0
         found = places or distinct[0] >= max(LONG_NUMBER, 10 * np.ptp(distinct))  # such as 20240117
-    return Kind.IDENTIFIERS if found or _lacks_ties(distinct, counts) else Kind.NUMBERS
+    return ColumnKind.IDENTIFIERS if found or _lacks_ties(distinct, counts) else ColumnKind.NUMBERS
 
 
-def kind_of_text(name: str, cells: list[str]) -> Kind:
+def kind_of_text(name: str, cells: list[str]) -> ColumnKind:
     """For a column that is not all numbers. It is of NUMBERS if its texts look like slips."""
     filled = [cell for cell in cells if cell.casefold() not in MISSING]
     values = spellings(filled).values()
@@ -92,16 +92,19 @@ def kind_of_text(name: str, cells: list[str]) -> Kind:
     texts = [cell for cell in filled if cell in words]
     coded = sum(any(map(str.isdigit, text)) for text in texts)  # such as P017, or 3+ beside 1 and 2
     if not texts:  # They are numbers, with the other decimal mark.
-        return Kind.NUMBERS
+        return ColumnKind.NUMBERS
     if ID_NAME.search(_words(name)) and len(values) > 2 and (coded or "id" in _words(name)):
-        return Kind.IDENTIFIERS
+        return ColumnKind.IDENTIFIERS
     if 2 * sum(bool(DATE.match(text)) for text in texts) > len(filled):
-        return Kind.DATES
+        return ColumnKind.DATES
     n = len(filled)
     common = len(texts) >= max(MANY_TEXTS, TEXT_SHARE * len(filled))
     if len(values) <= min(MOST_CATEGORIES, 2 * n**0.5, (n + 1) / 2, n - 1):
-        return Kind.CATEGORIES if 2 * len(texts) > n or (common and coded) else Kind.NUMBERS
-    return Kind.TEXT if len(texts) == n or (common and len(words) >= MANY_TEXTS) else Kind.NUMBERS
+        if 2 * len(texts) > n or (common and coded):
+            return ColumnKind.CATEGORIES
+    elif len(texts) == n or (common and len(words) >= MANY_TEXTS):
+        return ColumnKind.TEXT
+    return ColumnKind.NUMBERS
 
 
 def _words(name: str) -> str:

@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
 from pathlib import Path
 from typing import Any, Literal
@@ -14,9 +14,10 @@ from numpy.typing import NDArray
 from pandas import DataFrame
 
 from margin_lib.inputs import Array, Indices
+from margin_lib.own_data.tables.candidates import Candidate
 from margin_lib.own_data.tables.columns import Layout, find_layout, place
 from margin_lib.own_data.tables.features import Features
-from margin_lib.own_data.tables.grouping import Column, find_groups
+from margin_lib.own_data.tables.grouping import Grouping, GroupSearch
 from margin_lib.own_data.tables.labels import choose_classes, label_key, spellings
 from margin_lib.own_data.tables.numbers import MARKS, MISSING, is_number
 from margin_lib.own_data.tables.sheet import Formula, Row, filled, first_rows
@@ -43,6 +44,7 @@ class Table(Result):
     arguments: str = "X, y"  # the source and the options, as they would be written in a call
     grouped_by: str = ""
     groups: NDArray[Any] | None = None  # equal for the rows that agree in that column
+    possible_groups: Indices | None = None  # likewise for features that alone fix the label
 
     def __repr__(self) -> str:
         (n, d) = self.X.shape
@@ -116,15 +118,17 @@ def read_table(
     layout = find_layout(open_sheet(source, name, sheet, separator), header, str(label))
     layout.given.update(given)
     target = _find_label(layout, label, guessed=header is None)
-    dropped, kept_columns = (set(layout.find(given[option], option)) for option in ("drop", "keep"))
-    grouping = [] if groups is False else layout.find(as_list(groups), "groups")
-    title = layout.names.get(target, place(target))
-    features = _choose_features(layout, kept_columns, {*dropped, *grouping, target})
+    dropped = set(layout.find(given["drop"], "drop"))
+    kept_columns = set(layout.find(given["keep"], "keep"))
+    group_columns = [] if groups is False else layout.find(as_list(groups), "groups")
+    title = layout.title(target)
+    features = _choose_features(layout, kept_columns, {*dropped, *group_columns, target})
     marks = frozenset(str(mark).strip().casefold() for mark in given["missing_marks"])
 
     # First the labels, which decide what rows matter. Then the features in those rows.
     notes = [note for note in layout.notes if not any(f"{place(c)}," in note for c in kept_columns)]
-    rows, cells, is_data = _read_labels(layout, target, {*dropped, *kept_columns, *grouping}, notes)
+    mentioned = {*dropped, *kept_columns, *group_columns}
+    rows, cells, is_data = _read_labels(layout, target, mentioned, notes)
     signs, class_names = choose_classes(title, cells, rows, classes, positive, marks, layout)
     y = np.array([signs.get(label_key(cell), np.nan) for cell in cells], dtype=float)
     if others := int(np.isnan(y).sum()):
@@ -151,30 +155,26 @@ def read_table(
     if left_out := sorted(dropped - {target} - layout.index):
         notes.append(f"Left out, as asked: {_quoted(layout, left_out)}.")
 
-    together = None
-    grouped_by = [layout.names.get(column, place(column)) for column in grouping]
-    if grouping:
-        keys = [str(list(map(label_key, row))) for _, row in cells_in(grouping)]
-        together = np.unique(keys, return_inverse=True)[1]
-        notes.append(f"Left out of the features, to mark groups: {_quoted(layout, grouping)}.")
+    grouping = None
+    if group_columns:
+        keys = [str(list(map(label_key, row))) for _, row in cells_in(group_columns)]
+        grouped_by = [layout.title(column) for column in group_columns]
+        grouping = Grouping(grouped_by, np.unique(keys, return_inverse=True)[1], grouped_by)
+        notes.append(f"Left out of the features, to mark groups: {_quoted(layout, group_columns)}.")
     elif groups is None:
         unread = [column for column in left_out if column in layout.names]
         columns = zip(*(row for _, row in cells_in(unread)), strict=True) if unread else ()
         candidates = reader.may_group + [
-            Column.of_cells(layout.names[column], None, cells)
+            Candidate.of_cells(layout.names[column], None, cells)
             for column, cells in zip(unread, columns, strict=True)
         ]
         if isinstance(source, DataFrame):
             candidates += _named_index(source, np.flatnonzero(is_data)[wanted])
-        chosen, together = find_groups(candidates, X, reader.sources, y[wanted])
-        grouped_by = [column.name for column in chosen]
-        if any(column.is_feature for column in chosen):
-            X, names, remarks = reader.read(y[wanted], keep, grouped_by)
-        if chosen:
-            notes.append(
-                f"Grouped the rows by {' and '.join(map(quote, grouped_by))}, since it repeats. "
-                "If the rows are independent, give groups=False, or name another column as groups=."
-            )
+        grouping = GroupSearch(X, y[wanted], reader.sources).among(candidates)
+        if grouping:
+            notes.append(_grouping_note(grouping))
+            if set(grouping.identifiers) & set(reader.sources):
+                X, names, remarks = reader.read(y[wanted], keep, grouping.identifiers)
 
     complete = ~np.isnan(X).any(axis=1)
     if not complete.all():
@@ -186,8 +186,6 @@ def read_table(
     kept[wanted] = complete
     if gaps := list(compress(rows, ~kept & ~np.isnan(y))):
         notes.append(f"Left out {name_rows(gaps)}, for missing values.")
-    if together is not None:
-        together = together[complete]
 
     path = os.fspath(source) if isinstance(source, str | os.PathLike) else name
     options: dict = {"label": label, "sheet": layout.sheet.title, "header": header, **given}
@@ -196,20 +194,50 @@ def read_table(
     call = [f"{option}={written(value)}" for option, value in options.items() if as_list(value)]
     numbers = np.fromiter(rows, int if set(map(type, rows)) == {int} else object)[kept]
     arguments = ", ".join([repr(path) if path else "frame", *call])
-    sample = X, y[kept], tuple(names), class_names, title, numbers, (*remarks, *notes)
-    numbering = Table.numbering if path else "Rows go by their index."
-    file = Path(name or path or "").name
-    return Table(*sample, numbering, file, arguments, ", ".join(grouped_by), together)
+    table = Table(
+        X=X,
+        y=y[kept],
+        feature_names=tuple(names),
+        classes=class_names,
+        label=title,
+        rows=numbers,
+        notes=(*remarks, *notes),
+        numbering=Table.numbering if path else "Rows go by their index.",
+        name=Path(name or path or "").name,
+        arguments=arguments,
+    )
+    if not grouping:
+        return table
+    if grouping.doubtful:
+        return replace(table, possible_groups=grouping.groups[complete])
+    return replace(table, grouped_by=", ".join(grouping.names), groups=grouping.groups[complete])
+
+
+def _grouping_note(grouping: Grouping) -> str:
+    columns = " and ".join(map(quote, grouping.names))
+    if grouping.doubtful:
+        option = written(grouping.names[0] if len(grouping.names) == 1 else grouping.names)
+        return (
+            f"Rows that agree in {columns} have the same label. That is used as a feature. If it "
+            f"identifies a case, such as a patient, the error is too low: give groups={option}."
+        )
+    reason = "it repeats" if len(grouping.names) == 1 else "their values repeat"
+    return (
+        f"Grouped the rows by {columns}, since {reason}. If the rows are independent, give "
+        "groups=False, or name another column as groups=."
+    )
 
 
 def _quoted(layout: Layout, columns: list[int]) -> str:
-    return ", ".join(quote(layout.names.get(column, place(column))) for column in columns)
+    return ", ".join(quote(layout.title(column)) for column in columns)
 
 
-def _named_index(frame: DataFrame, positions: Indices) -> list[Column]:
+def _named_index(frame: DataFrame, positions: Indices) -> list[Candidate]:
     """As after set_index("patient"). An index with no name may repeat only because of a concat."""
     return [
-        Column.of_cells(str(name), None, list(map(str, frame.index.get_level_values(k)[positions])))
+        Candidate.of_cells(
+            str(name), None, list(map(str, frame.index.get_level_values(k)[positions]))
+        )
         for k, name in enumerate(frame.index.names)
         if name is not None
     ]
@@ -252,7 +280,7 @@ def _header_is_data(layout: Layout, target: int) -> bool:
 def _choose_features(layout: Layout, keep: set[int], taken: set[int]) -> dict[str, int]:
     columns: dict[str, int] = {}
     for column in sorted((layout.names.keys() | keep) - taken):
-        name = layout.names.get(column, place(column))
+        name = layout.title(column)
         if columns.setdefault(name, column) != column:
             raise ValueError(
                 f"{quote(name)} is the name of both {place(columns[name])} and {place(column)}. "
@@ -293,7 +321,7 @@ def _read_labels(
         rows.append(number)
         label = cells[target] if target < len(cells) else ""
         if isinstance(label, Formula):
-            raise ValueError(label.refusal(number, layout.names.get(target, place(target))))
+            raise ValueError(label.refusal(number, layout.title(target)))
         labels.append(sys.intern(str(label)))
 
     if skipped:

@@ -1,6 +1,7 @@
 """An identifier that repeats makes groups, and a feature that repeats does not."""
 
 from html import unescape
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ import pytest
 import margin_lib as ml
 from tests.own_data.samples import words
 
+DATA = Path(__file__).parents[3] / "notebooks" / "data"
 PATIENT, VISIT = np.divmod(np.arange(150), 5)
 NAMES = np.array([first + last for first in "ABCDEF" for last in ("da", "na", "ri", "lo", "mu")])
 IDS = {
@@ -60,6 +62,70 @@ def test_so_few_cases_that_they_could_be_categories(values):
     animal = np.arange(150) // 15
     table = read(visits(animal).assign(tag=values[animal]))
     assert same_groups(table, animal) and len(table.feature_names) == 20
+
+
+@pytest.mark.parametrize("cases", [4, 6, 9])
+@pytest.mark.parametrize("values", [NAMES, np.arange(9), np.char.add("M", list("123456789"))])
+def test_fewer_than_ten_cases_under_an_unfamiliar_name(values, cases):
+    animal = np.arange(12 * cases) // 12
+    table = read(visits(animal).assign(Tier=values[animal]))
+    assert same_groups(table, animal) and len(table.feature_names) == 20
+
+
+SEVERAL_COLUMNS = [
+    {"site": PATIENT // 10, "number": PATIENT % 10},
+    {"first": NAMES[PATIENT // 5], "surname": NAMES[10 + PATIENT % 5]},
+    {"site": NAMES[PATIENT // 15], "ward": PATIENT // 5 % 3, "bed": PATIENT % 5},
+]
+
+
+@pytest.mark.parametrize("columns", SEVERAL_COLUMNS)
+@pytest.mark.parametrize("noise", [0.2, 100])  # At 100, only the label marks a patient.
+def test_a_case_that_only_several_columns_identify(columns, noise):
+    ill = np.random.default_rng(0).permutation(30)[PATIENT] < 15
+    frame = visits(noise=noise).assign(visit=VISIT, **columns, ill=ill)
+    table = read(frame.sample(frac=1, random_state=0))
+    assert same_groups(table, PATIENT[table.rows]) and table.grouped_by == ", ".join(columns)
+
+
+def test_a_visits_identifier_does_not_hide_a_case_of_two_columns():
+    table = read(visits().assign(visit_id=VISIT, **SEVERAL_COLUMNS[0]))
+    assert same_groups(table, PATIENT) and len(table.feature_names) == 20
+
+
+@pytest.mark.parametrize(("cases", "noise"), [(3, 0.2), (6, 100)])
+def test_cases_that_look_like_categories_are_no_evidence_of_separability(cases, noise):
+    animal = np.arange(60) % cases
+    report = ml.margin_report(visits(animal, 5, noise=noise).assign(tag=NAMES[animal]), label="ill")
+    assert report.chance.rows == cases and "give groups='tag'" in words(report)
+    assert report.separable and "unlikely to be luck" not in words(report)
+
+
+@pytest.mark.parametrize("levels", [3, 4, 6, 9])
+def test_features_that_give_the_label_alone_or_together_make_no_groups(levels):
+    rng = np.random.default_rng(levels)
+    a, b = rng.integers(levels, size=(2, 300))
+    frame = pd.DataFrame(rng.normal(size=(300, 4))).add_prefix("m")
+    effects = rng.normal(size=(levels, 4))
+    factorial = 0.2 * frame + effects[a] + effects[::-1][b]
+    tables = [
+        frame.add(3 * (a > 1), axis=0).assign(Insel=NAMES[a], ill=a > 1),
+        (0.2 * frame + effects[a]).assign(species=NAMES[a], ill=a > 1),
+        frame.assign(a=a, b=b, ill=a + b >= levels),
+        frame.assign(a=NAMES[a], b=NAMES[b], ill=(a >= levels / 2) & (b >= levels / 3)),
+        factorial.assign(a=NAMES[a], b=NAMES[b], ill=factorial.m0 > factorial.m0.median()),
+    ]
+    assert [read(table).grouped_by for table in tables] == [""] * len(tables)
+
+
+@pytest.mark.parametrize("file", ["penguins.csv", "wine.csv"])
+def test_the_example_tables_have_no_groups_whatever_the_label_and_the_names(file):
+    frame = pd.read_csv(DATA / file).dropna()
+    for name, column in frame.items():
+        ill = column == column.iloc[-1] if column.nunique() < 4 else column > column.median()
+        rest = frame.drop(columns=name)
+        table = read(rest.set_axis(NAMES[: rest.shape[1]], axis=1).assign(ill=ill))
+        assert table.groups is None and table.possible_groups is None
 
 
 @pytest.mark.parametrize("name", ["patient", "who"])
