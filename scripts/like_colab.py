@@ -54,7 +54,8 @@ def problem(notebook: nbformat.NotebookNode) -> str:
 
 
 def main(python: str, *wanted: str) -> int:
-    before, failures = installed(python), 0
+    before = installed(python)
+    failures = 0
     with tempfile.TemporaryDirectory() as scratch, served(Path(scratch, "site")) as host:
         use_kernel(python, Path(scratch))
         if cli.main(["publish", scratch, "--solutions", "all", "--url", host.address]):

@@ -12,6 +12,11 @@ def assert_refused(verdict):
     assert verdict.status == "Not yet" and UNUSABLE not in verdict.message, verdict
 
 
+def assert_hinted(verdict, words):
+    assert_refused(verdict)
+    assert words in verdict.message, (words, verdict)
+
+
 def assert_teaches(check, right, wrong):
     """`right` is accepted, and each of `wrong` ({words of its hint: answer}) gets its own hint.
 
@@ -27,6 +32,5 @@ def assert_teaches(check, right, wrong):
     assert len(wrong) >= 2
     verdicts = {words: check(*answer) for words, answer in wrong.items()}
     for words, verdict in verdicts.items():
-        assert_refused(verdict)
-        assert words in verdict.message, (words, verdict)
+        assert_hinted(verdict, words)
     assert len({verdict.message.split("\n")[0] for verdict in verdicts.values()}) == len(wrong)

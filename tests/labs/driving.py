@@ -47,7 +47,8 @@ def controls(lab):
         if entry.type in ("slider", "choice"):
             control = lab.controls[entry.event["control"]]
             if isinstance(control, Slider):
-                entry.values, entry.label = list(control.values), entry.text
+                entry.values = list(control.values)
+                entry.label = entry.text
             if isinstance(control, Choice):
                 entry.values = list(control.options.values())
                 entry.label = entry.options[entry.index]

@@ -82,7 +82,8 @@ def test_every_combination_of_extreme_controls(lab):
 
 
 def test_a_random_session_can_be_reset_and_undone(lab):
-    rng, start = np.random.default_rng(0), picture(lab)
+    rng = np.random.default_rng(0)
+    start = picture(lab)
     size = [layout.key(panel)[1] for panel in lab.scene.panels]
     for _ in range(30):
         things = [*handles(lab)[:8], *(label for label in controls(lab) if label != "Reset")]

@@ -51,7 +51,8 @@ def looks(question, position):
     """What each strategy notices about one option."""
     item = question.statements[position]
     values = [numbers(str(each.stated))[0] for each in question.statements]
-    value, printed = values[position], str(item.stated)
+    value = values[position]
+    printed = str(item.stated)
     own = numbers(item.with_a_blank)
     given = own + numbers(question.text)
     return {

@@ -65,7 +65,8 @@ def test_there_are_enough_questions_without_the_optional_sections(lesson):
 
 @each_lesson
 def test_every_question_leads_to_a_heading_of_its_lesson(lesson):
-    is_optional, under_optional = {}, False
+    is_optional = {}
+    under_optional = False
     for level, heading in re.findall(r"(?m)^(##+) (.*)$", prose(lesson)):
         if level == "##":
             under_optional = heading.endswith("(optional)")

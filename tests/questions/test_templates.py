@@ -1,12 +1,10 @@
 """Every template on 200 seeds."""
 
-import importlib
 import inspect
 import random
 import re
 from functools import cache
 from itertools import combinations
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -17,12 +15,10 @@ from margin_lib.questions.question import Form, Kind
 from margin_lib.questions.values import are_apart, floats, typed
 from margin_lib.scene.shapes import Arrow, Dots, Line
 from margin_lib.syllabus import LESSONS
+from tests.lessons.found import SECOND_ROUTES
 from tests.questions import blind
 from tests.questions.blind import numbers
-from tests.questions.routes import ROUTES, equation, shapes
-
-for path in Path(__file__).parent.glob("*_routes.py"):  # each adds its routes to ROUTES
-    importlib.import_module(f"tests.questions.{path.stem}")
+from tests.questions.routes import equation, shapes
 
 SEEDS = 200
 FEWEST_VERSIONS = 30
@@ -64,7 +60,8 @@ def agrees(value, right):
         return [value] == right
     if isinstance(value, frozenset):
         return value == set(right)
-    found, right = floats(value), np.ravel(right)
+    found = floats(value)
+    right = np.ravel(right)
     return len(found) == len(right) and all(abs(found - right) < 1e-7 + 1e-5 * abs(right))
 
 
@@ -110,7 +107,8 @@ def check_formulas_are_typeset(question):
         texts += [mistake.explanation for mistake in part.mistakes]
     for text in texts:
         pieces = text.split("$")
-        words, formulas = " ".join(pieces[::2]), pieces[1::2]
+        words = " ".join(pieces[::2])
+        formulas = pieces[1::2]
         assert len(pieces) % 2 == 1 and not re.search(r"[\\_^=<>*/{}]|-\d|[^ -~–]", words), text
         for formula in formulas:
             assert formula.count("{") == formula.count("}") and formula == formula.strip(), text
@@ -122,7 +120,8 @@ def check_the_picture(question):
     panel = question.picture
     points = [p for dots in shapes(panel, Dots) if not dots.hollow for p in dots.points]
     points += [arrow.end for arrow in shapes(panel, Arrow)]
-    (left, right), (low, high) = panel.axes.xlim, panel.axes.ylim
+    left, right = panel.axes.xlim
+    low, high = panel.axes.ylim
     columns, rows = ({at for at, _ in ticks} for ticks in (panel.axes.xticks, panel.axes.yticks))
     assert len(set(points)) == len(points)
     assert all(x in columns and left < x < right and low < y < high for x, y in points)
@@ -138,7 +137,8 @@ def check_the_picture(question):
 
 def check_the_description(question):
     """It has every point with its label, and every straight line, of the picture."""
-    panel, words = question.picture, question.description
+    panel = question.picture
+    words = question.description
     assert not re.search(r"[$\\]", words)
     is_a_plane = panel.axes.height is None
     for dots in shapes(panel, Dots):
@@ -150,7 +150,8 @@ def check_the_description(question):
     if is_a_plane:
         named = re.findall(r"line through \(.*?\) and \(.*?\)", words)
         for line, name in zip(shapes(panel, Line), named, strict=True):
-            (normal, level), (first, second) = equation(line), np.reshape(numbers(name), (2, 2))
+            normal, level = equation(line)
+            first, second = np.reshape(numbers(name), (2, 2))
             assert np.allclose([normal @ first, normal @ second], level) and any(first != second)
 
 
@@ -160,7 +161,7 @@ def winning_strategies(questions):
 
 
 def test_every_template_has_a_second_route():
-    assert set(ROUTES) == set(TEMPLATES)
+    assert set(SECOND_ROUTES) == set(TEMPLATES)
 
 
 @pytest.mark.parametrize("name", TEMPLATES)
@@ -168,7 +169,7 @@ def test_one_right_answer_that_needs_the_mathematics(name):
     """One test, so that each template is drawn only once, however the tests are shared out."""
     questions = [TEMPLATES[name].draw(random.Random(seed)) for seed in range(SEEDS)]
     for question in questions:
-        check_the_key(question, ROUTES[name])
+        check_the_key(question, SECOND_ROUTES[name])
         check_formulas_are_typeset(question)
         check_no_calculator_is_needed(question)
         for part in question.parts:
