@@ -13,7 +13,8 @@ from tests.browser import axe, bare
 from tests.browser import jupyterlab as jl
 from tests.browser.bare import settle
 from tests.labs.driving import every_lab
-from tests.labs.routes import PLAY, PRESS, ROUTES, follow
+from tests.labs.routes import PLAY, PRESS, follow
+from tests.lessons.found import TABLE_ROUTES
 
 LABS = {f"{make.__module__.split('.')[-1]}.{make.__name__}": make for make in every_lab()}
 SITE_HEADER = 56  # pixels of an upright phone that the site's own bar covers
@@ -89,7 +90,7 @@ def test_the_goal_is_met_by_roles_and_names_alone(show, name):
     lab = LABS[name]()
     lab.controls = [replace(c, interval=0) if isinstance(c, Play) else c for c in lab.controls]
     page = open_table(show(lab))
-    for step in ROUTES[name]:
+    for step in TABLE_ROUTES[name]:
         take_step(page, *step)
     assert "Goal met." in " ".join(heard(page)), lab.frame["readout"]
     assert page.evaluate("met") == name
@@ -158,7 +159,7 @@ def test_the_picture_the_controls_and_the_readout_fit_a_phone(browser, width, he
             page = show(lab)
             page.wait_for_function("fits > 0")
             sizes = [page.evaluate(MEASURE)]
-            follow(lab, ROUTES[name])
+            follow(lab, TABLE_ROUTES[name])
             page.evaluate("frame => view.show(frame)", lab.frame)
             sizes.append(page.evaluate(MEASURE))
             for size in sizes:
@@ -197,7 +198,7 @@ def test_axe_finds_nothing_with_the_table_open(browser, theme, width):
     with bare.host(browser, viewport={"width": width, "height": 640}) as show:
         page = open_table(show(kernels.curved_boundary()))
         page.evaluate("theme => (document.body.dataset.theme = theme)", theme)
-        for step in [*ROUTES["kernels.curved_boundary"], ("point 2,", "unreadable")]:
+        for step in [*TABLE_ROUTES["kernels.curved_boundary"], ("point 2,", "unreadable")]:
             take_step(page, *step)
         settle(page)
         assert axe.violations(page) == []
