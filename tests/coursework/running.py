@@ -5,7 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import nbformat
 from margins_instructor.grading.assignment.master import grade_id, read_master
-from margins_instructor.grading.assignment.rebuild import read_notebook, rebuild
+from margins_instructor.grading.assignment.reading import read_notebook
+from margins_instructor.grading.assignment.rebuild import rebuild
 from margins_instructor.grading.running.process import Limits
 from margins_instructor.grading.running.runner import Runner
 from margins_instructor.grading.running.sandbox import sandbox

@@ -1,6 +1,6 @@
 """A problem set that installs the library on Colab is graded like any other."""
 
-from margins_instructor.grading.assignment.rebuild import read_notebook
+from margins_instructor.grading.assignment.reading import read_notebook
 
 from tests.coursework.classroom import RIGHT, margins, stripped
 

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
+from margins_instructor.grading.running.link import Link
 from margins_instructor.grading.running.packing import Packer
-from margins_instructor.grading.running.remote import Link
 
 from tests.coursework.classroom import QUIZ, RIGHT
 from tests.coursework.running import run_class, submission

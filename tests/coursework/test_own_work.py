@@ -6,7 +6,8 @@ import sys
 
 import pytest
 from margins_instructor.grading.assignment.master import read_master
-from margins_instructor.grading.assignment.rebuild import read_notebook, rebuild
+from margins_instructor.grading.assignment.reading import read_notebook
+from margins_instructor.grading.assignment.rebuild import rebuild
 from margins_instructor.grading.running.newer_syntax import without_newer_syntax
 
 from tests.coursework.classroom import PROOF, QUIZ, RIGHT, cell, duplicate, insert, stripped

@@ -12,7 +12,7 @@ from types import SimpleNamespace
 
 import pytest
 from margins_instructor.grading.running import remedies
-from margins_instructor.grading.running.sandbox import PACKAGE, TOOLS, sandbox
+from margins_instructor.grading.running.sandbox import LIBRARY, TOOLS, sandbox
 
 from tests.coursework.classroom import MARGINS, QUIZ, RIGHT, insert, margins, require_sandbox
 from tests.coursework.running import run_class, submission
@@ -75,7 +75,7 @@ def test_an_installation_in_the_home_folder_shows_only_the_library(course, port,
     venv.create(home / "env", symlinks=True)
     (packages,) = home.glob("env/lib/python*/site-packages")
     root = packages if layout == "wheel" else home / "margins"
-    shutil.copytree(PACKAGE, root / "margin_lib")
+    shutil.copytree(LIBRARY, root / "margin_lib")
     tools = root if layout == "wheel" else root / "instructor"
     shutil.copytree(TOOLS, tools / "margins_instructor")
     (packages / "paths.pth").write_text(f"{root}\n{tools}\n{sysconfig.get_path('purelib')}\n")

@@ -28,6 +28,7 @@ def blank_copy(notebook: NotebookNode) -> NotebookNode:
     blank = copy.deepcopy(notebook)
     for place, cell in enumerate(blank.cells, 1):
         try:
+            _check_regions(cell)
             _clear(cell)
         except ValueError as error:
             raise ValueError(f"in cell {place}, {error}") from error
@@ -35,7 +36,7 @@ def blank_copy(notebook: NotebookNode) -> NotebookNode:
     return blank
 
 
-def _clear(cell: NotebookNode) -> None:
+def _check_regions(cell: NotebookNode) -> None:
     for marker, (may_have, kind) in REGIONS.items():
         ends = re.findall(f"(BEGIN|END) {marker}", cell.source)
         if ends != ["BEGIN", "END"] * (len(ends) // 2):
@@ -43,6 +44,8 @@ def _clear(cell: NotebookNode) -> None:
         if ends and not may_have(cell):
             raise ValueError(f"there is a BEGIN {marker}, but the cell is not marked as {kind}.")
 
+
+def _clear(cell: NotebookNode) -> None:
     stub = CODE_STUB if cell.cell_type == "code" else TEXT_STUB
     if is_solution(cell) and "BEGIN SOLUTION" not in cell.source:
         cell.source = stub
@@ -88,7 +91,8 @@ def _without(source: str, marker: str, stub: str = "") -> str:
 def _with_placeholder(region: re.Match) -> str:
     """Follow a solution with the `return ...` or `name = ...` that stays when it is cleared."""
     names = (region["names"] or "").replace(",", " ").split()
-    if not (names or region["indent"]) or not all(name.isidentifier() for name in names):
+    is_unnamed = not names and not region["indent"]
+    if is_unnamed or not all(name.isidentifier() for name in names):
         raise ValueError("a solution outside a function names its answers: # BEGIN SOLUTION: X, y")
     lines = [f"{name} = ..." for name in names] or ["return ..."]
     return "\n".join([region[0], *(region["indent"] + line for line in lines)])

@@ -7,14 +7,14 @@ from pathlib import Path
 
 from margin_lib.words import some
 from margins_instructor.grading import storage
-from margins_instructor.grading.assignment.cells import is_grade, is_solution, is_task
+from margins_instructor.grading.assignment.cells import carries_points, is_solution
 from margins_instructor.grading.assignment.master import Master, grade_id
 from margins_instructor.grading.assignment.paths import Assignment
 
 
 def names(master: Master) -> set[str]:
     cells = master.notebook.cells
-    return {grade_id(c) for c in cells if is_solution(c) or is_grade(c) or is_task(c)}
+    return {grade_id(cell) for cell in cells if is_solution(cell) or carries_points(cell)}
 
 
 def remember(assignment: Assignment, graded: set[str]) -> None:
@@ -23,7 +23,8 @@ def remember(assignment: Assignment, graded: set[str]) -> None:
 
 def refuse_others(assignment: Assignment, master: Master) -> None:
     now = names(master)
-    if changed := now ^ set(storage.read_json(_path(assignment), now)):
+    when_graded = set(storage.read_json(_path(assignment), default=now))
+    if changed := now ^ when_graded:
         raise ValueError(
             f"{assignment.name} has been graded, so its answers and checks can be edited but not "
             f"added, removed or renamed ({some(sorted(changed))}). Undo that change, or release "

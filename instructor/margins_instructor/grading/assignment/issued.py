@@ -1,27 +1,17 @@
 """Every wording that the master has given its blank copy, so that none is taken for work."""
 
-import functools
 import re
 
 from nbformat import NotebookNode
 
 from margins_instructor.grading import storage
-from margins_instructor.grading.assignment.cells import is_solution
+from margins_instructor.grading.assignment.cells import fingerprint, is_solution
 from margins_instructor.grading.assignment.master import Master
 from margins_instructor.grading.assignment.paths import Assignment
 
 # For each text that is no longer issued, the cell that has taken its place, if any has.
-Update = dict[str, NotebookNode | None]
+Rewordings = dict[str, NotebookNode | None]
 PLACEHOLDER = re.compile("YOUR (CODE|ANSWER) HERE")
-
-
-def fingerprint(cell: NotebookNode) -> str:
-    return _fingerprint(cell["source"])
-
-
-@functools.lru_cache(maxsize=1000)  # most cells are the same in every student's copy
-def _fingerprint(text: str) -> str:
-    return storage.digest("".join(text.split()))
 
 
 def remember(assignment: Assignment, master: Master) -> dict[str, str]:
@@ -33,19 +23,19 @@ def remember(assignment: Assignment, master: Master) -> dict[str, str]:
     return texts
 
 
-def rewordings(master: Master, texts: dict[str, str]) -> Update:
+def rewordings(master: Master, texts: dict[str, str]) -> Rewordings:
     current = {fingerprint(cell) for cell in master.blank.cells}
     by_id = {cell.id: cell for cell in master.blank.cells}
     return {text: by_id.get(id) for text, id in texts.items() if text not in current}
 
 
-def updated(cells: list[NotebookNode], update: Update) -> list[NotebookNode]:
+def updated(cells: list[NotebookNode], reworded: Rewordings) -> list[NotebookNode]:
     """A student's cells, with those that they did not touch as they would be issued today."""
-    if not update:
+    if not reworded:
         return cells
     today = []
     for cell in cells:
-        successor = update.get(fingerprint(cell), cell)
+        successor = reworded.get(fingerprint(cell), cell)
         if successor is not None:
             today.append(cell if _is_an_answer(cell, successor) else successor)
     return today

@@ -12,7 +12,13 @@ from nbformat import NotebookNode
 
 from margins_instructor.grading.assignment import problems
 from margins_instructor.grading.assignment.blank import blank_copy
-from margins_instructor.grading.assignment.cells import is_grade, is_solution, is_task, role
+from margins_instructor.grading.assignment.cells import (
+    carries_points,
+    is_grade,
+    is_solution,
+    is_task,
+    role,
+)
 from margins_instructor.grading.assignment.rubric import Rubric, read_rubric
 
 KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
@@ -50,6 +56,10 @@ class Master:
     def by_hand(self) -> list[GradedPart]:
         return [part for part in self.parts if part.by_hand]
 
+    def as_released(self, answer: NotebookNode) -> NotebookNode:
+        """The blank cell in which this answer was written."""
+        return next(cell for cell in self.blank.cells if grade_id(cell) == grade_id(answer))
+
 
 def number(points: float) -> float:
     """So that a table shows 7 and not 7.0, and no rounding error."""
@@ -74,40 +84,44 @@ def read_master(path: Path, name: str, chosen: list[int] | None = None) -> Maste
     try:
         notebook = nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
         _check_roles(notebook.cells)
-        notebook.metadata = nbformat.from_dict({"kernelspec": KERNEL, "margins": {"name": name}})
-        notebook.nbformat_minor = 5
-        for index, cell in enumerate(notebook.cells):
-            # Ids that outlive edits to the master, and that no other notebook has.
-            identity = f"{name}/{grade_id(cell) or cell.get('id', index)}"
-            cell.id = hashlib.sha256(identity.encode()).hexdigest()[:16]
-            cell.metadata = nbformat.from_dict(
-                {key: cell.metadata[key] for key in ("nbgrader", "tags") if key in cell.metadata}
-            )
-            if cell.cell_type == "code":
-                cell.outputs = []
-                cell.execution_count = None
+        _normalise(notebook, name)
         if chosen:
             notebook.cells = problems.select(notebook.cells, chosen)
         blank = blank_copy(notebook)
-        marked = [cell for cell in notebook.cells if is_grade(cell) or is_task(cell)]
-        rubrics = {grade_id(cell): read_rubric(cell) for cell in marked}
+        with_points = filter(carries_points, notebook.cells)
+        rubrics = {grade_id(cell): read_rubric(cell) for cell in with_points}
         return Master(name, notebook, blank, _parts(notebook), rubrics)
     except (ValueError, SyntaxError, AttributeError, TypeError, nbformat.ValidationError) as error:
         raise ValueError(f"{path} is not a valid master: {str(error)[:MAX_REASON]}") from error
 
 
+def _normalise(notebook: NotebookNode, name: str) -> None:
+    """Drop the outputs and the author's own metadata, and give the cells their ids."""
+    notebook.metadata = nbformat.from_dict({"kernelspec": KERNEL, "margins": {"name": name}})
+    notebook.nbformat_minor = 5
+    for index, cell in enumerate(notebook.cells):
+        # Ids that outlive edits to the master, and that no other notebook has.
+        identity = f"{name}/{grade_id(cell) or cell.get('id', index)}"
+        cell.id = hashlib.sha256(identity.encode()).hexdigest()[:16]
+        kept = {key: cell.metadata[key] for key in ("nbgrader", "tags") if key in cell.metadata}
+        cell.metadata = nbformat.from_dict(kept)
+        if cell.cell_type == "code":
+            cell.outputs = []
+            cell.execution_count = None
+
+
 def _check_roles(cells: list[NotebookNode]) -> None:
     names = set()
     for place, cell in enumerate(cells, 1):
-        if fault := _fault(cell):
-            raise ValueError(f"cell {place} {fault}.")
+        if error := _metadata_error(cell):
+            raise ValueError(f"cell {place} {error}.")
         if any(role(cell).get(flag) for flag in FLAGS):
             if grade_id(cell) in names:
                 raise ValueError(f"two cells have the grade_id {grade_id(cell)}.")
             names.add(grade_id(cell))
 
 
-def _fault(cell: NotebookNode) -> str:
+def _metadata_error(cell: NotebookNode) -> str:
     """What is wrong with the cell's metadata, if anything is."""
     fields = role(cell)
     flags = [fields.get(flag, False) for flag in FLAGS]
@@ -119,7 +133,7 @@ def _fault(cell: NotebookNode) -> str:
     if any(flags) and not re.fullmatch(r"[A-Za-z0-9_-]+", grade_id(cell)):
         return "needs a grade_id of letters, digits, - and _"
     has_points = type(points) in (int, float) and 0 <= fields["points"] < math.inf
-    if (is_grade(cell) or is_task(cell)) and not has_points:
+    if carries_points(cell) and not has_points:
         return "needs its points, as a number that is not negative"
     if is_task(cell):
         return "" if cell.cell_type == "markdown" else "is a task, so it must be Markdown"
@@ -135,8 +149,9 @@ def _parts(notebook: NotebookNode) -> list[GradedPart]:
         if cell.cell_type == "markdown" and not is_solution(cell):
             # Only what students see: a mark scheme may have headings too.
             public = cell.source.partition("BEGIN MARK SCHEME")[0]
-            heading = [heading, *re.findall(r"^#+ +(.+)", public, re.MULTILINE)][-1]
-        if is_grade(cell) or is_task(cell):
+            if headings := re.findall(r"^#+ +(.+)", public, re.MULTILINE):
+                heading = headings[-1]
+        if carries_points(cell):
             points = float(cell.metadata.nbgrader.points)
             automatic = is_check(cell)
             hint = _hint(cell) if automatic else ""
@@ -148,13 +163,14 @@ def _parts(notebook: NotebookNode) -> list[GradedPart]:
 
 def _hint(cell: NotebookNode) -> str:
     """The hint is read from the source, so nothing that a submission does can put text in it."""
-    match [
+    hints = [
         keyword.value
         for node in ast.walk(_parse(cell.source))
         if isinstance(node, ast.Call) and ast.unparse(node.func) == "hidden"
         for keyword in node.keywords
         if keyword.arg == "hint"
-    ]:
+    ]
+    match hints:
         case [ast.Constant(value=str(hint))] if hint.strip():
             return hint
     raise ValueError(f'cell {grade_id(cell)} needs exactly one @hidden(hint="plain text").')

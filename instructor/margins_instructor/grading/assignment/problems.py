@@ -6,7 +6,12 @@ from pathlib import Path
 from nbformat import NotebookNode, v4
 
 from margins_instructor.arguments import ranges
-from margins_instructor.grading.assignment.cells import defined, is_grade, is_solution, is_task
+from margins_instructor.grading.assignment.cells import (
+    carries_points,
+    defined,
+    is_grade,
+    is_solution,
+)
 
 FILE = "problems.txt"  # beside the master
 HEADING = re.compile(r"^(#+) +(?:(?:Problem +)?(\d+)[.:) ])?", re.MULTILINE)
@@ -36,13 +41,12 @@ def select(cells: list[NotebookNode], wanted: list[int]) -> list[NotebookNode]:
         if number is None or number in wanted or _is_needed(cell, kept):
             kept.insert(0, cell)
     if wanted != present:
-        points = sum(
-            cell.metadata.nbgrader.points for cell in kept if is_grade(cell) or is_task(cell)
-        )
+        points = sum(cell.metadata.nbgrader.points for cell in kept if carries_points(cell))
         notice = (
             f"**Problems in this copy: {listed(wanted)}. It is worth {points:g} points in all.**"
         )
-        kept.insert(0 if numbers[0] else 1, v4.new_markdown_cell(notice, id="chosen-problems"))
+        has_title = not numbers[0]
+        kept.insert(1 if has_title else 0, v4.new_markdown_cell(notice, id="chosen-problems"))
     return kept
 
 

@@ -1,27 +1,16 @@
 """Put a student's work into a clean copy of the master, however their notebook was treated."""
 
-import base64
-import contextlib
-import functools
-import json
-import re
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from nbformat import NotebookNode
 
-from margins_instructor import colab
-from margins_instructor.grading.assignment.cells import defined, is_solution
+from margins_instructor.grading.assignment.cells import defined, fingerprint, is_solution
 from margins_instructor.grading.assignment.master import Master, grade_id, is_check
+from margins_instructor.grading.assignment.reading import read_notebook  # noqa: F401
 
-MAX_CELLS = 2000
-PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp")
-# Colab puts a pasted picture into the text, as Markdown or, once resized, as HTML.
-ADDRESS = rf"data:({'|'.join(PICTURES)});base64,([A-Za-z0-9+/=]++)"
-PASTED = re.compile(
-    rf"!\[[^\]\n]{{0,200}}\]\({ADDRESS}[^)]{{0,200}}\)|<img [^>]{{0,200}}?{ADDRESS}[^>]{{0,200}}>"
-)
+ABOVE_ALL = -1  # in place of an index: the cells added at the very top are below this
 
 
 class StepKind(StrEnum):
@@ -48,152 +37,134 @@ class Step:
 class Rebuilt:
     steps: list[Step]
     notes: list[str]
-    recognised: bool
+    recognised: bool  # as a copy of this assignment
 
 
-def read_notebook(content: bytes) -> tuple[list[NotebookNode], object]:
-    """The cells, with only the fields that matter here, and the assignment that they claim.
+@dataclass
+class OwnCells:
+    """The cells in which a student wrote something, by the index of a cell of the master."""
 
-    This asks less than nbformat does: damaged outputs or metadata lose no marks.
+    answers: dict[int, NotebookNode] = field(default_factory=dict)
+    edited: dict[int, list[NotebookNode]] = field(default_factory=lambda: defaultdict(list))
+    added_below: dict[int, list[NotebookNode]] = field(default_factory=lambda: defaultdict(list))
+    notes: list[str] = field(default_factory=list)
+
+
+def model_steps(master: Master) -> list[Step]:
+    """The master itself, with its model answers in the place of a student's."""
+    return [
+        Step(StepKind.ANSWER, cell) if is_solution(cell) else _given_step(cell)
+        for cell in master.notebook.cells
+    ]
+
+
+def rebuild(master: Master, cells: list[NotebookNode], claims: object = None) -> Rebuilt:
+    """The master's cells in order, with the student's answers, and their own cells in place.
+
+    `claims` is the assignment that the notebook says it is.
     """
-    try:
-        notebook = json.loads(content)
-        cells = [_clean(cell) for cell in notebook["cells"][: MAX_CELLS + 1]]
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
-        raise ValueError("not a notebook") from error
-    if len(cells) > MAX_CELLS:
-        raise ValueError(f"more than {MAX_CELLS} cells")
-    cells = [cell for cell in cells if not colab.is_untouched(cell.source)]
-    return cells, _field(notebook, "metadata", "margins", "name")
+    blank = master.blank.cells
+    origins = _origins(blank, cells)
+    own = _own_cells(blank, cells, origins)
+
+    steps = _added_steps(own.added_below[ABOVE_ALL])
+    for index, cell in enumerate(master.notebook.cells):
+        # An import added to a provided cell counts, but the master's version has the last word.
+        steps += _added_steps(own.edited[index])
+        if index in own.answers:
+            answer = _new_cell(own.answers[index], cell.cell_type, cell.metadata)
+            steps.append(Step(StepKind.ANSWER, answer))
+        elif is_solution(cell):
+            steps.append(Step(StepKind.BLANK, blank[index]))
+        else:
+            steps.append(_given_step(cell))
+        steps += _added_steps(own.added_below[index])
+
+    asked = {name for cell in blank if is_solution(cell) for name in defined(cell)}
+    answered = asked & {name for cell in cells for name in defined(cell)}
+    if claims in (None, master.name):
+        has_answer_cell = any(is_solution(blank[n]) for n in origins if n is not None)
+        recognised = has_answer_cell or bool(answered)
+    else:
+        recognised = len(answered) > len(asked) / 2
+    return Rebuilt(steps, own.notes, recognised)
 
 
-def _field(value: object, *keys: str) -> object:
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value
-
-
-def _clean(cell: dict) -> NotebookNode:
-    attachments = cell.get("attachments")
-    attachments = dict(attachments) if isinstance(attachments, dict) else {}
-
-    def attach(pasted: re.Match) -> str:
-        kind, content = filter(None, pasted.groups())
-        name = f"pasted-{len(attachments) + 1}.{kind.removeprefix('image/')}"
-        attachments[name] = {kind: content}
-        return f"![](attachment:{name})"
-
-    source = "".join(cell.get("source") or "").replace("\r\n", "\n")
-    if cell.get("cell_type") != "code" and "base64," in source:
-        source = PASTED.sub(attach, source)
-    pictures = {}
-    for name, bundle in attachments.items():
-        for kind in PICTURES:
-            with contextlib.suppress(LookupError, TypeError, ValueError):  # absent or damaged
-                picture = base64.b64decode("".join(bundle[kind]))
-                pictures[name] = {kind: base64.b64encode(picture).decode()}
-    name = _field(cell, "metadata", "nbgrader", "grade_id")
-    return NotebookNode(
-        cell_type="code" if cell.get("cell_type") == "code" else "markdown",
-        source=source.encode(errors="replace").decode(),
-        id=str(cell.get("id")),
-        metadata={"nbgrader": {"grade_id": name if isinstance(name, str) else ""}},
-        attachments=pictures,
-    )
-
-
-def _squeezed(cell: NotebookNode) -> str:
-    return _without_spaces(cell["source"])
-
-
-@functools.lru_cache(maxsize=1000)  # most cells are the same in every student's copy
-def _without_spaces(text: str) -> str:
-    return "".join(text.split())
-
-
-def _match(blank: list[NotebookNode], cells: list[NotebookNode]) -> list[int | None]:
+def _origins(blank: list[NotebookNode], cells: list[NotebookNode]) -> list[int | None]:
     """For each cell, the released cell that it came from: by label, text, names or position."""
     by_label = {grade_id(cell): index for index, cell in enumerate(blank) if grade_id(cell)}
     by_id = {cell.id: index for index, cell in enumerate(blank)}
     by_text = defaultdict(list)
     for index, cell in enumerate(blank):
-        by_text[_squeezed(cell)].append(index)
+        by_text[fingerprint(cell)].append(index)
 
-    homes: list[int | None] = []
-    last = -1
+    origins: list[int | None] = []
+    last = ABOVE_ALL
     for cell in cells:
-        home = by_label.get(grade_id(cell), by_id.get(cell.id))
-        if home is None and (same := by_text.get(_squeezed(cell))):
-            home = next((index for index in same if index > last), same[-1])
-        homes.append(home)
-        last = last if home is None else home
+        origin = by_label.get(grade_id(cell), by_id.get(cell.id))
+        if origin is None and (same := by_text.get(fingerprint(cell))):
+            origin = next((index for index in same if index > last), same[-1])
+        origins.append(origin)
+        if origin is not None:
+            last = origin
 
-    for index, answer in enumerate(blank):
-        if not is_solution(answer) or index in homes:
-            continue
-        free = [n for n, home in enumerate(homes) if home is None and cells[n].source.strip()]
-        if answer.cell_type == "code":
-            free = [n for n in free if defined(cells[n]) & defined(answer)]
-        else:
-            free = [n for n in free if cells[n].cell_type != "code"]
-        after_question = [n for n in free if n and homes[n - 1] == index - 1]
-        if found := after_question or (free if answer.cell_type == "code" else []):
-            homes[found[0]] = index
-    return homes
+    for index, released in enumerate(blank):
+        if is_solution(released) and index not in origins:
+            place = _lost_answer(released, index, cells, origins)
+            if place is not None:
+                origins[place] = index
+    return origins
 
 
-def _own(cell: NotebookNode, kind: str, metadata: dict) -> NotebookNode:
-    """The student's text in a new cell, with none of the student's metadata."""
+def _lost_answer(
+    released: NotebookNode, index: int, cells: list[NotebookNode], origins: list[int | None]
+) -> int | None:
+    """The place of a cell with no origin that may be the answer to the released cell `index`."""
+    free = [n for n, origin in enumerate(origins) if origin is None and cells[n].source.strip()]
+    if released.cell_type == "code":
+        candidates = [n for n in free if defined(cells[n]) & defined(released)]
+    else:
+        candidates = [n for n in free if cells[n].cell_type != "code"]
+    for place in candidates:
+        if place > 0 and origins[place - 1] == index - 1:  # straight after the question
+            return place
+    if candidates and released.cell_type == "code":
+        return candidates[0]
+    return None
+
+
+def _own_cells(
+    blank: list[NotebookNode], cells: list[NotebookNode], origins: list[int | None]
+) -> OwnCells:
+    own = OwnCells()
+    above = ABOVE_ALL
+    for cell, origin in zip(cells, origins, strict=True):
+        if origin is None:
+            if cell.source.strip():
+                own.added_below[above].append(cell)
+        elif not cell.source.strip() or fingerprint(cell) == fingerprint(blank[origin]):
+            above = origin
+        elif not is_solution(blank[origin]):
+            own.edited[origin].append(cell)
+            above = origin
+        elif origin not in own.answers:
+            own.answers[origin] = cell
+            above = origin
+        elif cell.source != own.answers[origin].source:
+            own.added_below[above].append(cell)
+            own.notes.append(f"{grade_id(blank[origin])} has differing copies, taken in order")
+    return own
+
+
+def _given_step(cell: NotebookNode) -> Step:
+    return Step(StepKind.CHECK if is_check(cell) else StepKind.PROVIDED, cell)
+
+
+def _added_steps(cells: list[NotebookNode]) -> list[Step]:
+    return [Step(StepKind.ADDED, _new_cell(cell, cell.cell_type, {})) for cell in cells]
+
+
+def _new_cell(cell: NotebookNode, kind: str, metadata: dict) -> NotebookNode:
+    """The student's text, with none of the student's metadata."""
     pictures = {} if kind == "code" else cell.get("attachments", {})
     return NotebookNode(cell_type=kind, source=cell.source, metadata=metadata, attachments=pictures)
-
-
-def rebuild(
-    master: Master, cells: list[NotebookNode], claims: object = None, trusted: bool = False
-) -> Rebuilt:
-    """The master's cells in order, with the student's answers, and their own cells in place."""
-    blank = master.blank.cells
-    homes = list(range(len(cells))) if trusted else _match(blank, cells)
-    answers: dict[int, NotebookNode] = {}
-    edits: dict[int, list[NotebookNode]] = defaultdict(list)
-    added = defaultdict(list)
-    notes = []
-    anchor = -1
-    for cell, home in zip(cells, homes, strict=True):
-        changed = home is None or _squeezed(cell) != _squeezed(blank[home])
-        if not (changed and cell.source.strip()):
-            anchor = anchor if home is None else home
-        elif home is None:
-            added[anchor].append(cell)
-        elif not is_solution(blank[home]):
-            # An import added to a provided cell counts, but the master's version has the last word.
-            edits[home] += [] if trusted else [cell]
-            anchor = home
-        elif home not in answers:
-            answers[home] = cell
-            anchor = home
-        elif cell.source != answers[home].source:
-            added[anchor].append(cell)
-            notes.append(f"{grade_id(blank[home])} has differing copies, taken in order")
-
-    def extra(own: list[NotebookNode]) -> list[Step]:
-        return [Step(StepKind.ADDED, _own(cell, cell.cell_type, {})) for cell in own]
-
-    steps = extra(added[-1])
-    for index, cell in enumerate(master.notebook.cells):
-        steps += extra(edits[index])
-        if index in answers:
-            steps.append(Step(StepKind.ANSWER, _own(answers[index], cell.cell_type, cell.metadata)))
-        elif is_solution(cell):
-            steps.append(Step(StepKind.BLANK, blank[index]))
-        else:
-            kind = StepKind.CHECK if is_check(cell) else StepKind.PROVIDED
-            steps.append(Step(kind, cell))
-        steps += extra(added[index])
-
-    asked = {name for cell in blank if is_solution(cell) for name in defined(cell)}
-    given = {name for cell in cells for name in defined(cell)}
-    found = any(is_solution(blank[home]) for home in homes if home is not None)
-    if claims in (None, master.name):
-        return Rebuilt(steps, notes, found or bool(asked & given))
-    return Rebuilt(steps, notes, len(asked & given) > len(asked) / 2)

@@ -14,6 +14,8 @@ from margins_instructor.grading.assignment.rebuild import Step, StepKind
 ATTACHED = re.compile(r"!\[[^\]\n]{0,200}\]\(attachment:(?P<name>\w+|[^\n]{1,200}?\.\w+)\)")
 PICTURE_SIZE = 500  # characters: a picture is worth a short proof
 
+Pictures = tuple[tuple[str, str], ...]  # the type and the base 64 of each
+
 
 @dataclass(frozen=True)
 class Passage:
@@ -21,7 +23,7 @@ class Passage:
 
     text: str
     is_code: bool = False
-    pictures: tuple[tuple[str, str], ...] = ()  # the type and the base 64 of each
+    pictures: Pictures = ()
 
 
 def passage(cell: NotebookNode) -> Passage:
@@ -51,25 +53,34 @@ def written_steps(steps: list[Step]) -> dict[str, list[int]]:
         if is_task(step.cell):
             work[grade_id(step.cell)] = [n for n, other in enumerate(steps) if other.by_student]
         elif is_solution(step.cell) and is_grade(step.cell):
-            near = [index - 1] if index - 1 in added else []
-            below = index + 1
-            while below in added:
-                near.append(below)
-                below += 1
-            work[grade_id(step.cell)] = sorted({*near, *([index] if step.by_student else prose)})
+            own = [index] if step.by_student else prose
+            work[grade_id(step.cell)] = sorted({*own, *_beside(index, added)})
     return work
+
+
+def _beside(index: int, added: list[int]) -> list[int]:
+    """The added step just above this one, and all those that follow it without a break."""
+    beside = [index - 1] if index - 1 in added else []
+    below = index + 1
+    while below in added:
+        beside.append(below)
+        below += 1
+    return beside
 
 
 def size(passages: list[Passage]) -> int:
     """In characters."""
-    return sum(
-        len("".join(one.text.split())) + PICTURE_SIZE * len(one.pictures) for one in passages
-    )
+    pictures = sum(len(passage.pictures) for passage in passages)
+    return len(_without_spaces(passages)) + PICTURE_SIZE * pictures
 
 
 def digest(passages: list[Passage]) -> str:
     """The same for the same words and pictures, however they are spaced. Empty for no work."""
     if not passages:
         return ""
-    text = "".join("".join(one.text.split()) for one in passages)
-    return storage.digest(text, sorted(data for one in passages for _, data in one.pictures))
+    pictures = sorted(data for passage in passages for _, data in passage.pictures)
+    return storage.digest(_without_spaces(passages), pictures)
+
+
+def _without_spaces(passages: list[Passage]) -> str:
+    return "".join(word for passage in passages for word in passage.text.split())

@@ -1,98 +1,104 @@
-"""Tell a student which error an answer raised, and on which of their own lines.
+"""After a run: advise on each answer that raised, and hold what newer syntax may have spoilt."""
 
-The report comes from the student's process, which has seen hidden inputs. So it only chooses among
-words that are here or in the submission already, and no error's message is ever passed on.
-"""
-
-import builtins
 import re
-import sys
-from dataclasses import dataclass
+from collections import defaultdict
 
-from margins_instructor.grading.assignment.rebuild import Step
+from margins_instructor.grading.assignment.cells import defined
+from margins_instructor.grading.assignment.master import grade_id
+from margins_instructor.grading.assignment.rebuild import StepKind
+from margins_instructor.grading.running.execution import Execution
+from margins_instructor.grading.running.faults import Fault
+from margins_instructor.grading.running.outcomes import FAILED, Outcome
 
-MAX_LINE = 200
-BUILT_IN = {
-    name
-    for name, kind in vars(builtins).items()
-    if isinstance(kind, type) and issubclass(kind, BaseException)
-}
-KINDS = BUILT_IN | {"NotSeparable", "Uncertified", "LinAlgError", "AxisError", "DCPError"}
 # These have nothing to do with the mathematics.
 SLIPS = ("ImportError", "ModuleNotFoundError", "SyntaxError", "IndentationError", "TabError")
 UNANSWERED = "Your notebook does not define the name that this problem asks for."
-USUAL_IMPORTS = {
-    "cp": "import cvxpy as cp",
-    "pd": "import pandas as pd",
-    "plt": "import matplotlib.pyplot as plt",
-    "stats": "from scipy import stats",
-    "linprog": "from scipy.optimize import linprog",
-    "minimize": "from scipy.optimize import minimize",
-} | {name: f"import {name}" for name in ("numpy", "scipy", "cvxpy", "sklearn", "pandas")}
 
 
-@dataclass(frozen=True)
-class Fault:
-    kind: str
-    place: str = ""  # such as "line 2 of your cell"
-    line: str = ""
-    name: str = ""  # what was not defined, or could not be imported
-
-    def __str__(self) -> str:
-        where = f" on {self.place}: {self.line}" if self.place else "."
-        said = f"Your code raised {self.kind}{where}"
-        if self.name and self.kind == "NameError":
-            usual = f"import {self.name}" if self.name in sys.stdlib_module_names else None
-            usual = USUAL_IMPORTS.get(self.name, usual)
-            remedy = f"Did you forget `{usual}`?" if usual else "Is it misspelt, or not imported?"
-            said += f"\nThe name `{self.name}` is not defined. {remedy}"
-        elif self.name and self.kind == "ModuleNotFoundError":
-            said += f"\nThe module `{self.name}` is not part of the course, nor among your files."
-        return said
+def explain(execution: Execution) -> None:
+    for answer, checks in _checks_by_answer(execution).items():
+        _advise(execution, answer, checks)
+        _hold_for_newer_syntax(execution, answer, checks)
 
 
-def read_fault(report: object, steps: list[Step], files: dict[str, bytes]) -> Fault | None:
-    match report:
-        case {"kinds": list(kinds), "at": at, "name": name}:
-            kind = next((k for k in kinds if isinstance(k, str) and k in KINDS), "Exception")
-        case _:
-            return None
-    match at:
-        case [int(step), int(number)] if 0 <= step < len(steps) and steps[step].by_student:
-            source = steps[step].cell.source
-            owner = "your cell"
-        case [str(file), int(number)] if file in files:
-            source = files[file].decode(errors="replace")
-            owner = file
-        case _:
-            return Fault(kind)
-    lines = source.split("\n")
-    if not 0 < number <= len(lines):
-        return Fault(kind)
-    line = lines[number - 1].strip()[:MAX_LINE]
-    missing = name if name in re.findall(r"\w+", line) else ""
-    return Fault(kind, f"line {number} of {owner}", line, missing)
+def _checks_by_answer(execution: Execution) -> dict[int | None, list[int]]:
+    """The checks that have an outcome, by the answer above them."""
+    checks: dict[int | None, list[int]] = defaultdict(list)
+    answer = None
+    for index in execution.code_steps:
+        if execution.steps[index].kind in (StepKind.ANSWER, StepKind.BLANK):
+            answer = index
+        elif index in execution.run.outcomes:
+            checks[answer].append(index)
+    return checks
 
 
-def advise(
-    checks: dict[int, Fault | None], own: list[Fault], added: list[Fault], hints: dict[int, str]
-) -> dict[int, str]:
-    """For the checks of one answer, given the errors in its `own` cell and in `added` cells.
+def _advise(execution: Execution, answer: int | None, checks: list[int]) -> None:
+    """A hint is about the case that its check tries.
 
-    A hint is about the case that its check tries. It is of use beside an error only if that error
-    is particular to the case.
+    So it is of use beside an error only if that error is particular to the case.
     """
-    advice = {}
-    for index, fault in checks.items():
+    in_answer: list[Fault] = []
+    in_added_cells: list[Fault] = []
+    for index, reply in execution.worker_replies.items():
+        if index == answer:
+            in_answer += execution.faults(reply)
+        elif execution.steps[index].kind == StepKind.ADDED:
+            in_added_cells += execution.faults(reply)
+    in_check: dict[int, Fault | None] = {}
+    for check in checks:
+        faults = execution.faults(execution.checker_replies.get(check, {}))
+        in_check[check] = faults[0] if faults else None
+
+    hints = {part.id: part.hint for part in execution.master.parts}
+    for check, fault in in_check.items():
         if fault is None:
             continue
         if fault.kind == "NameError" and not fault.place:
-            advice[index] = str(own[0]) if own else UNANSWERED
-        elif fault.kind == "NameError":  # the line that should have defined it may have failed
-            causes = (f for f in own + added if fault.name in re.findall(r"\w+", f.line))
-            advice[index] = str(next(causes, fault))
-        elif fault.kind in SLIPS or set(checks.values()) == {fault}:
-            advice[index] = str(fault)
+            advice = str(in_answer[0]) if in_answer else UNANSWERED
+        elif fault.kind == "NameError":
+            advice = str(_cause(fault, in_answer + in_added_cells))
+        elif fault.kind in SLIPS or set(in_check.values()) == {fault}:
+            advice = str(fault)
         else:
-            advice[index] = f"{fault}\nHint: {hints[index]}"
-    return advice
+            advice = f"{fault}\nHint: {hints[grade_id(execution.steps[check].cell)]}"
+        execution.run.advice[check] = advice
+
+
+def _cause(name_error: Fault, earlier: list[Fault]) -> Fault:
+    """The line that should have defined the name may have failed."""
+    for fault in earlier:
+        if name_error.name in re.findall(r"\w+", fault.line):
+            return fault
+    return name_error
+
+
+def _hold_for_newer_syntax(execution: Execution, answer: int | None, checks: list[int]) -> None:
+    """Leave undecided each check that may have failed because a statement was left out."""
+    run = execution.run
+    asked: set[str] = set()
+    if answer is not None:
+        asked = defined(execution.master.as_released(execution.steps[answer].cell))
+    for index in execution.worker_replies:
+        place = _first_loss(execution, index)
+        if not place:
+            continue
+        reason = f"{place} needs a newer Python than the one that graded it"
+        defines_the_answer = asked & defined(execution.steps[index].cell)
+        spoilt = FAILED if defines_the_answer else (Outcome.WRONG, Outcome.ERROR)
+        for check in checks:
+            if run.outcomes.get(check) in spoilt:
+                del run.outcomes[check]
+                run.advice.pop(check, None)
+                if reason not in run.holds:
+                    run.holds.append(reason)
+
+
+def _first_loss(execution: Execution, index: int) -> str:
+    """Where a step first lost a statement to newer syntax, if it did."""
+    match execution.worker_replies[index].get("lost"):
+        case [[str(file), int(line)], *_] if file in execution.files:
+            return f"line {line} of {file}"
+        case [[None, int(line)], *_]:
+            return f"line {line} of {grade_id(execution.steps[index].cell) or 'an added cell'}"
+    return ""

@@ -18,8 +18,8 @@ from typing import Any
 import numpy as np
 
 from margin_lib.coursework import checks
-from margins_instructor.grading.running.answers import Answers
 from margins_instructor.grading.running.channel import Broken, Channel, Closed, TooLarge
+from margins_instructor.grading.running.checker_link import CheckerLink
 from margins_instructor.grading.running.outcomes import Outcome
 from margins_instructor.grading.running.shell import Shell, describe, new_shell, printing, settle_in
 
@@ -27,10 +27,10 @@ MAX_VALUE = 64 * 2**20  # bytes in one message from the worker
 MAX_LOG = 10  # entries at the start. A longer list is data, too slow to compare at each call.
 
 
-class Names(dict):
+class FallbackNames(dict):
     """The built-in names, and after them the student's. Python looks here last."""
 
-    def __init__(self, answers: Answers) -> None:
+    def __init__(self, answers: CheckerLink) -> None:
         super().__init__(vars(builtins))
         self.answers = answers
 
@@ -42,16 +42,16 @@ class Checker:
     def __init__(self, shell: Shell, worker: socket.socket) -> None:
         self.shell = shell
         self.scope = shell.user_ns
-        self.answers = Answers(Channel(worker, MAX_VALUE), self.scope)
-        self.scope["__builtins__"] = Names(self.answers)
-        self.provided = ""
+        self.answers = CheckerLink(Channel(worker, MAX_VALUE), self.scope)
+        self.scope["__builtins__"] = FallbackNames(self.answers)
+        self.provided_source = ""
         self.tests: list[checks.Check] = []
         checks.check = lambda test: None
         checks.hidden = lambda *, hint: self.tests.append
 
     def handle(self, request: dict) -> dict:
         self.answers.begin(request["allowed"], checks.forbidden)
-        run = {"provided": self.provide, "question": self.question, "check": self.check}
+        run = {"provided": self.provided, "blank answer": self.blank_answer, "check": self.check}
         reply: dict = {}
         with printing() as printed, contextlib.suppress(Broken):
             reply = run[request["kind"]](request)
@@ -60,29 +60,31 @@ class Checker:
             too_much = isinstance(cause, TooLarge | MemoryError)
             stop = Outcome.OUT_OF_MEMORY if too_much else Outcome.CRASHED
             return {"stop": stop, "closed": isinstance(broken, Closed)}
-        reply |= {"text": printed.getvalue(), "used": sorted(self.answers.used)}
-        return reply | ({"modules": list(sys.modules)} if request["allowed"] is None else {})
+        reply["text"] = printed.getvalue()
+        reply["used"] = sorted(self.answers.used)
+        if request["allowed"] is None:
+            reply["modules"] = list(sys.modules)
+        return reply
 
-    def provide(self, request: dict) -> dict:
+    def provided(self, request: dict) -> dict:
         """Run a provided cell, and see that the student's code has the same data from it."""
         before = dict(self.scope)
         self.shell.run(request["source"])
         self.answers.undo.clear()
-        self.provided += request["source"]
+        self.provided_source += request["source"]
         for name, value in list(self.scope.items()):
             new = value is not before.get(name) and not name.startswith("_")
-            if new and _is_data(value) and not request["alone"]:
+            if new and _is_data(value) and not request["without worker"]:
                 self.answers.offer(name, value)
                 if type(value) in (list, dict) and len(value) <= MAX_LOG:
                     self.answers.logs[name] = value
         return {"errors": [describe(error) for error in self.shell.errors]}
 
-    def question(self, request: dict) -> dict:
+    def blank_answer(self, request: dict) -> dict:
         """Take the imports and `forbid` of an answer cell. Its other names are the student's."""
-        for node in ast.parse(self.shell.python(request["source"])).body:
-            if isinstance(node, ast.Import | ast.ImportFrom) or (
-                isinstance(node, ast.Expr) and ast.unparse(node).startswith("forbid(")
-            ):
+        for node in ast.parse(self.shell.as_python(request["source"])).body:
+            is_forbid = isinstance(node, ast.Expr) and ast.unparse(node).startswith("forbid(")
+            if is_forbid or isinstance(node, ast.Import | ast.ImportFrom):
                 self.shell.run(ast.unparse(node))
             elif isinstance(node, ast.FunctionDef | ast.ClassDef):
                 self.scope.pop(node.name, None)
@@ -108,39 +110,39 @@ class Checker:
         return reply
 
     def _try(self, request: dict) -> dict:
-        answers = self.answers
-        scope = dict(self.scope)
-        failure = None
-        answers.surroundings.watch(self.provided + request["source"])
+        self.answers.surroundings.watch(self.provided_source + request["source"])
         self.tests.clear()
         try:
-            exec(compile(self.shell.python(request["source"]), "<check>", "exec"), scope)
+            code = compile(self.shell.as_python(request["source"]), "<check>", "exec")
+            exec(code, dict(self.scope))
             (test,) = self.tests
-            test(
-                **{
-                    name: self._argument(name, request)
-                    for name in inspect.signature(test).parameters
-                }
-            )
+            names = inspect.signature(test).parameters
+            test(**{name: self._argument(name, request) for name in names})
         except MemoryError as error:
-            answers.broken = Broken(error)
-            raise answers.broken from error
+            self.answers.broken = Broken(error)
+            raise self.answers.broken from error
         except BaseException as error:
-            failure = error
-        if answers.called:
-            failure = checks.Forbidden(answers.called)
+            return self._verdict(error)
+        return self._verdict(None)
+
+    def _verdict(self, failure: BaseException | None) -> dict:
+        answers = self.answers
+        if answers.forbidden_call:
+            failure = checks.Forbidden(answers.forbidden_call)
         if failure is None:
             return {"outcome": Outcome.PASSED}
-        if answers.blank:
+        if answers.any_blank:
             return {"outcome": Outcome.NOT_ATTEMPTED}
-        raised = [
+        if answers.forbidden_call:
+            outcome = Outcome.FORBIDDEN
+        elif isinstance(failure, AssertionError):
+            outcome = Outcome.WRONG
+        else:
+            outcome = Outcome.ERROR
+        places = [
             at for error, at in answers.faults if error is failure or error is failure.__cause__
         ]
-        if answers.called:
-            outcome = Outcome.FORBIDDEN
-        else:
-            outcome = Outcome.WRONG if isinstance(failure, AssertionError) else Outcome.ERROR
-        return {"outcome": outcome, "errors": [describe(failure)], "faults": raised}
+        return {"outcome": outcome, "errors": [describe(failure)], "faults": places}
 
     def _argument(self, name: str, request: dict) -> Any:
         if name == "rng":
@@ -158,7 +160,7 @@ def _is_data(value: Any, depth: int = 4) -> bool:
     return type(value) in (bool, int, float, str)
 
 
-def check_one(shell: Shell, runner: socket.socket, worker: socket.socket) -> None:
+def _serve_one_submission(shell: Shell, runner: socket.socket, worker: socket.socket) -> None:
     channel = Channel(runner)
     settle_in(channel.receive())
     checker = Checker(shell, worker)
@@ -167,8 +169,27 @@ def check_one(shell: Shell, runner: socket.socket, worker: socket.socket) -> Non
         channel.send({"done": checker.handle(request)})
 
 
+def _fork_a_checker(shell: Shell, control: socket.socket) -> None:
+    """Fork one for the pair of sockets that arrives, and end it at the next byte."""
+    _, descriptors, _, _ = socket.recv_fds(control, 1, maxfds=2)
+    ends = [socket.socket(fileno=descriptor) for descriptor in descriptors]
+    with tempfile.TemporaryDirectory(dir=os.getcwd(), ignore_cleanup_errors=True) as folder:
+        child = os.fork()
+        if child == 0:
+            try:
+                control.close()
+                os.chdir(folder)
+                _serve_one_submission(shell, *ends)
+            finally:
+                os._exit(0)
+        for end in ends:
+            end.close()
+        control.recv(1)
+        os.kill(child, signal.SIGKILL)
+        os.waitpid(child, 0)
+
+
 def main() -> None:
-    """For each pair of sockets that arrives, fork a checker, and end it at the next byte."""
     control = socket.socket(fileno=os.dup(0))
     shell = new_shell()
     channel = Channel(control)
@@ -178,17 +199,4 @@ def main() -> None:
                 with contextlib.suppress(Exception):
                     importlib.import_module(name)
             channel.send({"done": {}})
-            ends = [socket.socket(fileno=fd) for fd in socket.recv_fds(control, 1, 2)[1]]
-            with tempfile.TemporaryDirectory(dir=os.getcwd(), ignore_cleanup_errors=True) as folder:
-                if (child := os.fork()) == 0:
-                    try:
-                        control.close()
-                        os.chdir(folder)
-                        check_one(shell, *ends)
-                    finally:
-                        os._exit(0)
-                for end in ends:
-                    end.close()
-                control.recv(1)
-                os.kill(child, signal.SIGKILL)
-                os.waitpid(child, 0)
+            _fork_a_checker(shell, control)

@@ -41,7 +41,8 @@ def without_newer_syntax(source: str) -> tuple[str, list[int]]:
         end = places[statement].end
         own = lines[start.line - 1 : end.line]
         indent = own[0][: start.column]
-        if _parses("\n".join(["if 1:", *own] if indent else own)):
+        by_itself = ["if True:", *own] if indent else own
+        if _parses("\n".join(by_itself)):
             continue
         decorators = getattr(statement, "decorators", ())
         first = places[decorators[0]].start.line if decorators else start.line
@@ -51,8 +52,8 @@ def without_newer_syntax(source: str) -> tuple[str, list[int]]:
     return "\n".join(lines), lost
 
 
-def save_modules(folder: str, note: Callable[[list], None]) -> None:
-    """Do the same for what is imported from `folder`, and `note` each place that is lost."""
+def import_without_newer_syntax(folder: str, note: Callable[[list], None]) -> None:
+    """From now on, for the modules in `folder`. `note` is told each place that is lost."""
 
     class Loader(SourceFileLoader):
         def get_code(self, fullname: str) -> Any:

@@ -32,8 +32,10 @@ def links(files: Iterable[str], code: str) -> dict[str, str]:
         parts = package.split(".")
         if any(f"{name}.py" in found for name in re.findall(r"\w+", names)):
             folders = parts
+        elif f"{parts[-1]}.py" in found:
+            folders = parts[:-1]
         else:
-            folders = parts[:-1] if f"{parts[-1]}.py" in found else []
+            folders = []
         for folder in folders:
             if f"{folder}.py" not in found:
                 found.setdefault(folder, ".")

@@ -26,7 +26,7 @@ TELLING_DRAWS = 2 * STATE_WORDS  # enough to determine any state
 ARRAY_KINDS = "biufcSUmM"  # numbers, text and times: no pointers
 
 
-class Attributes(dict):
+class AttributeDict(dict):
     """A dict whose keys are attributes too, as in the results of scipy's solvers."""
 
     def __getattr__(self, name: str) -> Any:
@@ -55,10 +55,10 @@ IMMUTABLE: dict[type, tuple[Callable, Callable]] = {
     Path: (lambda v: [str(v)], Path),
     np.dtype: (lambda v: [v.str], lambda name: np.dtype(str(name))),
 }
-CONTAINERS = (Attributes, Counter, OrderedDict, dict, deque, list, set)
+CONTAINERS = (AttributeDict, Counter, OrderedDict, dict, deque, list, set)
 BY_NAME = {kind.__name__: kind for kind in (*IMMUTABLE, *CONTAINERS)}
 RANDOM = (np.random.Generator, np.random.RandomState)
-BITS = {
+BIT_GENERATORS = {
     name: getattr(np.random, name) for name in ("MT19937", "PCG64", "PCG64DXSM", "Philox", "SFC64")
 }
 
@@ -92,7 +92,7 @@ class Packer:
         if id(value) in self.numbers:
             return ["again", self.numbers[id(value)]]
         if issubclass(kind, np.generic) and value.dtype.kind in ARRAY_KINDS:
-            return ["scalar", value.dtype.str, _text(np.asarray(value))]
+            return ["scalar", value.dtype.str, _as_base64(np.asarray(value))]
         own_container = kind.__module__ == "__main__" and issubclass(kind, CONTAINERS)
         if issubclass(kind, Enum) or (own_container and not self.lender.data_only):
             return self.lender.lend(value, self)
@@ -121,8 +121,9 @@ class Packer:
                 return array
             case ["container", name, contents] if BY_NAME[name] in CONTAINERS:
                 return self.fill(self._remember(BY_NAME[name]()), contents)
-            case ["random", legacy, bits, contents]:
-                random = self._remember(RANDOM[legacy](BITS[bits]()))
+            case ["random", bool(legacy), bits, contents]:
+                kind = np.random.RandomState if legacy else np.random.Generator
+                random = self._remember(kind(BIT_GENERATORS[bits]()))
                 _set_state(_bits(random), Packer(self.lender).unpack(contents))
                 return random
             case ["table", name, contents]:
@@ -137,7 +138,7 @@ class Packer:
         """What a mutable value holds just now."""
         if isinstance(value, np.ndarray):
             array = np.asarray(value)
-            return self._each(array.flat) if array.dtype == object else _text(array)
+            return self._each(array.flat) if array.dtype == object else _as_base64(array)
         if isinstance(value, dict):
             return [self._each(item) for item in value.items()]
         if isinstance(value, CONTAINERS):
@@ -160,7 +161,10 @@ class Packer:
         elif isinstance(value, list | deque | set):
             members = list(map(self.unpack, contents))
             value.clear()
-            (value.update if isinstance(value, set) else value.extend)(members)
+            if isinstance(value, set):
+                value.update(members)
+            else:
+                value.extend(members)
         elif isinstance(value, RANDOM):
             _advance(_bits(value), Packer(self.lender).unpack(contents))
         else:
@@ -191,7 +195,7 @@ def _mutable_form(value: Any) -> list | None:
     if issubclass(kind, np.ndarray) and value.dtype.kind in ARRAY_KINDS + "O":
         return ["array", value.dtype.str, list(value.shape), value.flags.writeable]
     if issubclass(kind, dict) and hasattr(kind, "__getattr__"):
-        return ["container", Attributes.__name__]
+        return ["container", AttributeDict.__name__]
     for base in CONTAINERS:
         if issubclass(kind, base):
             return ["container", base.__name__]
@@ -201,7 +205,7 @@ def _mutable_form(value: Any) -> list | None:
     return ["table", name] if name else None
 
 
-def _text(array: np.ndarray) -> str:
+def _as_base64(array: np.ndarray) -> str:
     return base64.b64encode(array.tobytes()).decode()
 
 
@@ -212,9 +216,9 @@ def _dtype(name: str) -> np.dtype:
 
 
 def _bits(random: Any) -> np.random.BitGenerator:
-    return (
-        random.bit_generator if isinstance(random, np.random.Generator) else random._bit_generator
-    )
+    if isinstance(random, np.random.Generator):
+        return random.bit_generator
+    return random._bit_generator
 
 
 def _set_state(bits: np.random.BitGenerator, state: dict) -> None:
@@ -245,9 +249,10 @@ def _table_name(value: Any) -> str:
     """The kind of a pandas or sparse table. Neither library is loaded in order to find out."""
     pandas = sys.modules.get("pandas")
     sparse = sys.modules.get("scipy.sparse")
-    for name in ("DataFrame", "Series") if pandas else ():
-        if issubclass(type(value), getattr(pandas, name)):
-            return name
+    if pandas and issubclass(type(value), pandas.DataFrame):
+        return "DataFrame"
+    if pandas and issubclass(type(value), pandas.Series):
+        return "Series"
     if sparse and issubclass(type(value), (sparse.sparray, sparse.spmatrix)):
         return "sparse"
     return ""

@@ -18,9 +18,10 @@ from margins_instructor.grading.assignment.paths import Assignment
 from margins_instructor.grading.assignment.rebuild import Step, StepKind
 from margins_instructor.grading.intake.copies import Copy
 from margins_instructor.grading.intake.store import File, Store
+from margins_instructor.grading.running.execution import Run
 from margins_instructor.grading.running.outcomes import FAILED, Outcome
 from margins_instructor.grading.running.process import Limits
-from margins_instructor.grading.running.runner import Run, Runner
+from margins_instructor.grading.running.runner import Runner
 
 LIMITED = (Outcome.TIMED_OUT, Outcome.OUT_OF_MEMORY)
 
@@ -47,10 +48,11 @@ def migrated_path(assignment: Assignment, file: File) -> Path:
 
 
 def _load(path: Path) -> Result | None:
-    if not (fields := storage.read_json(path)):
+    fields = storage.read_json(path)
+    if not fields:
         return None
-    outcomes = {check: Outcome(outcome) for check, outcome in fields["outcomes"].items()}
-    return Result(**fields | {"outcomes": outcomes})
+    fields["outcomes"] = {check: Outcome(word) for check, word in fields["outcomes"].items()}
+    return Result(**fields)
 
 
 def run_all(
@@ -81,7 +83,8 @@ def run_all(
         for path, copy in own.items():
             extras = {name: store.read(file) for name, file in copy.extras}
             steps = copy.notebook.steps
-            results[path] = result = _result(steps, runner.execute(steps, extras), limits)
+            result = _result(steps, runner.execute(steps, extras), limits)
+            results[path] = result
             if not limits.cancelled.is_set():
                 storage.write_json(path, asdict(result))
 
@@ -128,8 +131,10 @@ def _path(assignment: Assignment, copy: Copy, conditions: str) -> Path:
 
 def _must_run(result: Result | None, limits: Limits) -> bool:
     """Only wider limits can change a result, so leaving out --timeout next time lowers no mark."""
-    if result is None or result.limits is None:
-        return result is None
+    if result is None:
+        return True
+    if result.limits is None:
+        return False
     seconds, megabytes = result.limits
     return limits.seconds > seconds or limits.megabytes > megabytes
 
@@ -150,9 +155,10 @@ def _result(steps: list[Step], run: Run, limits: Limits) -> Result:
             if index in run.advice:
                 result.advice[name] = run.advice[index]
         if index in run.stops:
-            result.notes.append(f"{name or f'a cell that was {step.kind}'} {run.stops[index]}")
-        ending = run.stops.get(index, run.outcomes.get(index))
-        result.outputs[output_key(step.cell)] = _outputs(run.replies.get(index, {}), ending)
+            which = name or f"a cell that was {step.kind}"
+            result.notes.append(f"{which} {run.stops[index]}")
+        reply = run.replies.get(index, {})
+        result.outputs[output_key(step.cell)] = _outputs(reply, run.ending(index))
     endings = [*run.outcomes.values(), *run.stops.values()]
     if not run.finished or any(outcome in LIMITED for outcome in endings):
         result.limits = [limits.seconds, limits.megabytes]
@@ -163,11 +169,12 @@ def _outputs(reply: dict, ending: str | None) -> list[dict]:
     """Only plain text and pictures: a student's HTML or JavaScript is never shown."""
     outputs: list[dict] = []
     with contextlib.suppress(ValueError, TypeError):  # the reply is the submission's to spoil
-        lines = [reply.get("text", ""), *reply.get("errors", []), f"[{ending}]" if ending else ""]
-        if text := "\n".join(filter(None, lines)):
-            outputs.append(
-                {"output_type": "stream", "name": "stdout", "text": text.splitlines(True)}
-            )
+        said = [reply.get("text", ""), *reply.get("errors", [])]
+        if ending:
+            said.append(f"[{ending}]")
+        lines = "\n".join(filter(None, said)).splitlines(keepends=True)
+        if lines:
+            outputs.append({"output_type": "stream", "name": "stdout", "text": lines})
         for image in reply.get("images", []):
             png = {"image/png": base64.b64encode(base64.b64decode(image)).decode()}
             outputs.append({"output_type": "display_data", "data": png, "metadata": {}})

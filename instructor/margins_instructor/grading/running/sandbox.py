@@ -11,7 +11,7 @@ from margin_lib.course import notebooks_folder
 from margins_instructor import PROBLEM_SETS
 from margins_instructor.grading.running.remedies import diagnose
 
-PACKAGE = Path(margin_lib.__file__).resolve().parent
+LIBRARY = Path(margin_lib.__file__).resolve().parent
 TOOLS = PROBLEM_SETS.parent
 # Not all of /usr: a checkout or another environment may be in /usr/src, /usr/local or /usr/share.
 SYSTEM = [
@@ -45,34 +45,50 @@ def sandbox(secrets: list[Path]) -> list[str]:
     return command
 
 
-def _mounts(secrets: list[Path]) -> list[str]:
+def _prefixes() -> set[Path]:
+    """Where this Python is installed, and each Python that it is a link to."""
     prefixes = {Path(sys.prefix), Path(sys.base_prefix)}
     link = Path(sys.executable)
     while link.is_symlink():
         link = link.parent / link.readlink()
         prefixes.add(link.parent.parent)
-    shown = {PACKAGE, TOOLS, *map(Path, SYSTEM + site_folders())}
-    # Not a whole prefix: that can be the home folder, or hold conda's cache of packages.
-    shown |= {
-        prefix / part for prefix in prefixes for part in ("bin", "lib", "lib64", "pyvenv.cfg")
-    }
-    shown = {path for path in shown if path.exists()}
+    return prefixes
 
-    secrets = [*secrets, Path.home(), notebooks_folder(), PROBLEM_SETS]
-    if notebooks_folder().parent != PACKAGE:
-        secrets.append(PACKAGE.parent)  # a checkout, whose history holds the masters too
+
+def _shown() -> set[Path]:
+    shown = {LIBRARY, TOOLS, *map(Path, SYSTEM + site_folders())}
+    # Not a whole prefix: that can be the home folder, or hold conda's cache of packages.
+    for prefix in _prefixes():
+        shown |= {prefix / part for part in ("bin", "lib", "lib64", "pyvenv.cfg")}
+    return {path for path in shown if path.exists()}
+
+
+def _standing_secrets() -> list[Path]:
+    """The home folder, and every copy of the course's masters and solutions."""
+    secrets = [Path.home(), notebooks_folder(), PROBLEM_SETS]
+    if notebooks_folder().parent != LIBRARY:
+        secrets.append(LIBRARY.parent)  # a checkout, whose history holds the masters too
     installations = set(map(Path, site_folders()))
-    for prefix in prefixes | {Path("/usr"), Path("/usr/local")}:
+    for prefix in _prefixes() | {Path("/usr"), Path("/usr/local")}:
         installations.update(prefix.glob("lib*/python*/*-packages"))
     for pattern in INSTALLED_SECRETS:
         secrets += [path for folder in installations for path in folder.glob(pattern)]
-    covered = {
-        path / secret.resolve().relative_to(path.resolve())
-        for path in shown
-        for secret in secrets
-        if secret.exists() and path.resolve() in secret.resolve().parents
-    }
+    return secrets
 
+
+def _covered(shown: set[Path], secrets: list[Path]) -> set[Path]:
+    """Each place at which a secret would show, inside a folder that is shown."""
+    real_secrets = [secret.resolve() for secret in secrets if secret.exists()]
+    covered = set()
+    for path in shown:
+        real = path.resolve()
+        covered |= {path / one.relative_to(real) for one in real_secrets if real in one.parents}
+    return covered
+
+
+def _mounts(secrets: list[Path]) -> list[str]:
+    shown = _shown()
+    covered = _covered(shown, secrets + _standing_secrets())
     mounts = ["--proc", "/proc", "--dev", "/dev"]
     for scratch in ("/tmp", "/dev/shm"):
         mounts += ["--size", str(SCRATCH_BYTES), "--tmpfs", scratch]
@@ -84,6 +100,7 @@ def _mounts(secrets: list[Path]) -> list[str]:
             mounts += ["--tmpfs", str(path)]
         else:
             mounts += ["--ro-bind", "/dev/null", str(path)]
-    for path in [*(path for path in covered - shown if path.is_dir()), Path("/dev"), Path("/")]:
+    empty_folders = [path for path in covered - shown if path.is_dir()]
+    for path in [*empty_folders, Path("/dev"), Path("/")]:
         mounts += ["--remount-ro", str(path)]
     return [*mounts, "--dir", WORK, "--chdir", WORK]

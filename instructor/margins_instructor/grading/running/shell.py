@@ -8,7 +8,7 @@ import re
 import resource
 import sys
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +23,7 @@ MAX_ERRORS = 10
 WRAPPERS = ("time", "timeit", "capture", "prun", "debug", "code_wrap")  # their body is Python
 
 
-class Printed(io.StringIO):
+class CappedText(io.StringIO):
     """Keeps the start of what is printed."""
 
     def __init__(self, limit: int = MAX_TEXT) -> None:
@@ -40,8 +40,9 @@ class Printed(io.StringIO):
 
 
 @contextlib.contextmanager
-def printing() -> Iterator[Printed]:
-    with contextlib.redirect_stdout(Printed()) as printed, contextlib.redirect_stderr(printed):
+def printing() -> Iterator[CappedText]:
+    printed = CappedText()
+    with contextlib.redirect_stdout(printed), contextlib.redirect_stderr(printed):
         yield printed
 
 
@@ -50,13 +51,13 @@ class Shell(InteractiveShell):
 
     def __init__(self, **settings: Any) -> None:
         super().__init__(**settings)
-        self.own_cells: dict[str, tuple[int, int]] = {}  # by file name: the step, and lines cut off
+        self.own_cells: dict[str, tuple[int, int]] = {}  # by file name: `step` and `magic_lines`
 
     def run(
         self,
         source: str,
         step: int | None = None,
-        skip: Any = (),
+        skip: Container[int] = (),
         announce: Callable[[int], None] = lambda statement: None,
     ) -> None:
         """Run a cell without the statements in `skip`. Give its `step` if it is the student's."""
@@ -66,32 +67,52 @@ class Shell(InteractiveShell):
         self.statement = -1
         self.errors: list[BaseException] = []
         body = self._unwrapped(source)
-        self.cut = source.count("\n") - body.count("\n")
+        self.magic_lines = source.count("\n") - body.count("\n")
         self.lost: list[list] = []  # to newer syntax: a module, or None for the cell, and a line
         with contextlib.suppress(Exception):  # run_cell meets the same fault, and reports it
             python = self.transform_cell(body)
             saved, lost = without_newer_syntax(python)
             if saved != python:
                 body = saved
-                self.lost = [[None, line + self.cut] for line in lost]
+                self.lost = [[None, line + self.magic_lines] for line in lost]
         self.run_cell(body)
 
-    def python(self, source: str) -> str:
+    def as_python(self, source: str) -> str:
         return self.transform_cell(self._unwrapped(source))
+
+    def locate(self, error: BaseException) -> dict:
+        """The kind of error, the student's line nearest to it, and the name that was missing."""
+        place: list = []
+        for frame, line in traceback.walk_tb(error.__traceback__):
+            file = frame.f_code.co_filename
+            if file in self.own_cells:
+                step, magic_lines = self.own_cells[file]
+                place = [step, line + magic_lines]
+            elif file.startswith(self.starting_dir + os.sep):
+                place = [os.path.relpath(os.path.realpath(file), self.starting_dir), line]
+        if isinstance(error, SyntaxError) and not place and error.lineno:
+            place = [self.step, error.lineno + self.magic_lines]
+        return {
+            "kinds": [kind.__name__ for kind in type(error).__mro__],
+            "at": place,
+            "name": error.name if isinstance(error, NameError | ImportError) else None,
+        }
 
     def _unwrapped(self, source: str) -> str:
         """Without the magics that would run the cell as one statement, or not at all."""
         while True:
             source = re.sub(r"\A\s*\n", "", source)
             magic = re.match(r"\s*%%(\w*).*\n?", source)
-            if not magic or (magic[1] not in WRAPPERS and self.find_cell_magic(magic[1])):
+            if not magic:
+                return source
+            if magic[1] not in WRAPPERS and self.find_cell_magic(magic[1]):
                 return source
             source = source[magic.end() :]
 
     async def run_code(self, code_obj: Any, result: Any = None, *, async_: bool = False) -> bool:
         self.statement += 1
         if self.step is not None:
-            self.own_cells[code_obj.co_filename] = self.step, self.cut
+            self.own_cells[code_obj.co_filename] = self.step, self.magic_lines
         if self.statement not in self.skip:
             self.announce(self.statement)
             await super().run_code(code_obj, result, async_=async_)
@@ -100,7 +121,8 @@ class Shell(InteractiveShell):
     def showtraceback(self, *args: Any, **kwargs: Any) -> None:
         if (error := sys.exception()) is not None:
             give_up_without_memory(error)
-            self.errors = [*self.errors, error][:MAX_ERRORS]
+            if len(self.errors) < MAX_ERRORS:
+                self.errors.append(error)
 
     showsyntaxerror = showindentationerror = showtraceback
 

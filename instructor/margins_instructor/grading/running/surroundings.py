@@ -12,10 +12,9 @@ import numpy as np
 
 # Comparing every module before every call is slow, so it is done for code that looks like this.
 PATCHES = re.compile(r"\bpatch\b|setattr|(?<!self)\.\w+ *=[^=]")
-GENERATORS: dict[str, tuple[Callable, Callable]] = {
-    "numpy.random": (np.random.get_state, np.random.set_state),
-    "random": (random.getstate, random.setstate),
-}
+# Of the global random generators, by their modules.
+GET_STATE: dict[str, Callable] = {"numpy.random": np.random.get_state, "random": random.getstate}
+SET_STATE: dict[str, Callable] = {"numpy.random": np.random.set_state, "random": random.setstate}
 
 
 class Surroundings:
@@ -24,7 +23,7 @@ class Surroundings:
     def __init__(self) -> None:
         self.seeded: set[str] = set()
         self.modules: dict[str, dict[str, Any]] = {}
-        for name in GENERATORS:
+        for name in GET_STATE:
             module = vars(sys.modules[name])
             module["seed"] = self._noting(name, module["seed"])
 
@@ -42,16 +41,20 @@ class Surroundings:
         self.modules.pop("__main__", None)
 
     def read(self) -> tuple:
-        states = [(name, GENERATORS[name][0]()) for name in self.seeded]
+        states = [(name, GET_STATE[name]()) for name in self.seeded]
         self.seeded.clear()
-        patches = [
-            (module, name, now[name])
-            for module, before in self.modules.items()
-            if _differs(now := getattr(sys.modules.get(module), "__dict__", {}), before)
-            for name, value in before.items()
-            if now.get(name, value) is not value and callable(value) and name[0] != "_"
-        ]
-        return tuple(np.geterr().items()), states, patches
+        return tuple(np.geterr().items()), states, list(self._patches())
+
+    def _patches(self) -> Iterator[tuple[str, str, Any]]:
+        """The module, the name and the replacement of each public function that was replaced."""
+        for module, before in self.modules.items():
+            now = getattr(sys.modules.get(module), "__dict__", {})
+            if not _differs(now, before):
+                continue
+            for name, value in before.items():
+                replaced = now.get(name, value) is not value
+                if replaced and callable(value) and not name.startswith("_"):
+                    yield module, name, now[name]
 
 
 def _differs(now: dict, before: dict) -> bool:
@@ -65,7 +68,7 @@ def _differs(now: dict, before: dict) -> bool:
 def applied(errors: tuple, states: list, patches: list) -> Iterator[None]:
     """In the worker: the opposite of `Surroundings.read`."""
     for name, state in states:
-        GENERATORS[name][1](state)
+        SET_STATE[name](state)
     with contextlib.ExitStack() as stack:
         stack.enter_context(np.errstate(**dict(errors)))
         for module_name, name, replacement in patches:

@@ -11,12 +11,13 @@ import linecache
 import sys
 import types
 import warnings
+from collections import deque
 from collections.abc import Callable, Iterator
 from typing import Any
 
 from margins_instructor.grading.running.channel import Broken, Channel
+from margins_instructor.grading.running.link import COMPARISONS, OPERATIONS, Link, Remote
 from margins_instructor.grading.running.packing import RANDOM, Packer, refill
-from margins_instructor.grading.running.remote import COMPARISONS, OPERATIONS, Link, Remote
 from margins_instructor.grading.running.surroundings import Surroundings
 
 MAX_FAULTS = 10  # the last errors of an answer, among which is the one that ended the check
@@ -24,7 +25,7 @@ MAX_FAULTS = 10  # the last errors of an answer, among which is the one that end
 INTERNALS = (types.FrameType, types.CodeType, types.TracebackType, types.ModuleType)
 
 
-class Answers(Link):
+class CheckerLink(Link):
     def __init__(self, channel: Channel, scope: dict[str, Any]) -> None:
         super().__init__(channel, scope)
         self.broken: Broken | None = None
@@ -45,9 +46,10 @@ class Answers(Link):
         self.writing = writing
         self.used: set[str] = set()
         self.fetched: dict[str, Any] = {}
-        self.blank = False
-        self.called = ""  # the first forbidden function
-        self.faults: list[tuple[BaseException, object]] = []  # each error, and where it was raised
+        self.any_blank = False
+        self.forbidden_call = ""  # the first
+        # Each error, and where it was raised.
+        self.faults: deque[tuple[BaseException, object]] = deque(maxlen=MAX_FAULTS)
 
     def permits(self, operation: str) -> bool:
         self.used.add(operation)
@@ -72,7 +74,7 @@ class Answers(Link):
             refusal = AttributeError if operation.endswith("attr") else TypeError
             raise refusal("The answer gave an object where numbers, arrays or lists were expected.")
         if operation == "eq" and super().ask("eq", args[0], object()) is True:
-            return False
+            return False  # it claims to equal anything
         try:
             with self._sharing_logs():
                 return super().ask(operation, *args, **kwargs)
@@ -113,18 +115,18 @@ class Answers(Link):
             self.broken = Broken(error)
             raise self.broken from error
 
-    def with_request(self) -> dict:
+    def request_extras(self) -> dict:
         data_only = self.allowed is not None and OPERATIONS.keys().isdisjoint(self.allowed)
         return {"data only": data_only, "surroundings": Packer(self).pack(self.surroundings.read())}
 
     def on_reply(self, reply: dict, result: Any) -> None:
         with self.exchange():
-            self.blank |= bool(reply.get("blank"))
-            self.called = self.called or str(reply.get("called", ""))
+            self.any_blank |= bool(reply.get("blank"))
+            self.forbidden_call = self.forbidden_call or str(reply.get("called", ""))
             if issubclass(type(result), tuple) and hasattr(result, "_fields"):
                 self.used.add("getattr")  # another object with these attributes would do as well
             if reply["raised"]:
-                self.faults = [*self.faults, (result, reply.get("where"))][-MAX_FAULTS:]
+                self.faults.append((result, reply.get("where")))
             sys.stdout.write(reply.get("stdout", ""))
             sys.stderr.write(reply.get("stderr", ""))
             raised = [Packer(self).unpack(packed) for packed in reply.get("warnings", [])]
@@ -192,13 +194,12 @@ class Answers(Link):
         function.__name__ = name
         function.__qualname__ = name
         function.__doc__ = doc
-        vars(function)["__signature__"] = inspect.Signature(
-            [
-                inspect.Parameter(parameter, kind, **({"default": default[0]} if default else {}))
-                for parameter, kind, *default in parameters
-            ]
-        )
+        vars(function)["__signature__"] = inspect.Signature([_parameter(*p) for p in parameters])
         return function
+
+
+def _parameter(name: str, kind: Any, default: Any = inspect.Parameter.empty) -> inspect.Parameter:
+    return inspect.Parameter(name, kind, default=default)
 
 
 def _restorer(link: Link, value: Any) -> Callable[[], object]:

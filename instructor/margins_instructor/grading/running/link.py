@@ -45,10 +45,12 @@ OPERATIONS: dict[str, Callable] = {
         )
     },
 }
+# Those for which a Remote has a method only if its object has.
+FORWARDED = frozenset(OPERATIONS) - {"getattr", "setattr", "array", "deepcopy"}
 
 
 class Remote:
-    """Stands for an object in the other process. `_stand_in` adds the special methods it has."""
+    """Stands for an object in the other process. `_remote_class` adds its special methods."""
 
     _link: "Link"
     _handle: int
@@ -74,11 +76,14 @@ class Remote:
         """For `isinstance`: the nearest of the object's classes that this side has too."""
         if not self._link.permits("class"):
             return type(self)
-        return next(filter(None, map(self._link.find_class, self._classes)), type(self))
+        for name in self._classes:
+            if found := self._link.find_class(name):
+                return found
+        return type(self)
 
 
 @functools.cache
-def _stand_in(operations: frozenset[str]) -> type:
+def _remote_class(operations: frozenset[str]) -> type:
     def forward(name: str) -> Callable:
         return lambda self, /, *args, **kwargs: self._link.ask(name, self, *args, **kwargs)
 
@@ -107,7 +112,7 @@ class Link:
         packer = Packer(self)
         request = {"do": operation, "with": packer.pack((args, tuple(kwargs.items())))}
         with self.exchange():
-            self.channel.send(request | self.with_request())
+            self.channel.send(request | self.request_extras())
             while "do" in (reply := self.channel.receive()):
                 self.serve(reply)
             for number, contents in reply["changed"]:
@@ -145,11 +150,12 @@ class Link:
         """Surrounds the handling of all that the other side sends."""
         return contextlib.nullcontext()
 
-    def with_request(self) -> dict:
+    def request_extras(self) -> dict:
+        """What goes with each request, beside the operation and its arguments."""
         return {}
 
     def on_reply(self, reply: dict, result: Any) -> None:
-        pass
+        """Take in what came with a reply, beside its result."""
 
     def change(self, packer: Packer, number: int, contents: Any) -> None:
         """Do to an argument what the other side did to its copy."""
@@ -169,10 +175,7 @@ class Link:
         if issubclass(kind, type) and issubclass(value, SCALARS):
             return ["scalar class", _lineage(value)]
         self.lent[id(value)] = value
-        own = {
-            name for base in kind.__mro__[:-1] for name, m in vars(base).items() if m is not None
-        }
-        return ["mine", id(value), _lineage(kind), [n for n in OPERATIONS if f"__{n}__" in own]]
+        return ["mine", id(value), _lineage(kind), _operations_of(kind)]
 
     def borrow(self, packed: list, packer: Packer) -> Any:
         match packed:
@@ -180,7 +183,7 @@ class Link:
                 return self.lent[handle]
             case ["error", lineage, parts]:
                 kind = self._error_class(lineage)
-                (args, public) = packer.unpack(parts)
+                args, public = packer.unpack(parts)
                 error = kind.__new__(kind)
                 error.args = args
                 vars(error).update(item for item in public if not item[0].startswith("_"))
@@ -197,8 +200,7 @@ class Link:
                 return next(kind for kind in found if issubclass(kind, SCALARS))
             case ["mine", int(handle), list(classes), operations]:
                 if handle not in self.borrowed:
-                    special = set(operations) & OPERATIONS.keys() - {"getattr", "setattr"}
-                    remote = _stand_in(frozenset(special - {"array", "deepcopy"}))()
+                    remote = _remote_class(FORWARDED.intersection(operations))()
                     vars(remote).update(_link=self, _handle=handle, _classes=classes)
                     self.keep(handle, remote)
                 return self.borrowed[handle]
@@ -225,6 +227,13 @@ class Link:
             base = self._error_class(bases) if "builtins.Exception" in bases else Exception
             self.error_classes[name] = type(name.rpartition(".")[2], (base,), {})
         return self.error_classes[name]
+
+
+def _operations_of(kind: type) -> list[str]:
+    defined = set()
+    for base in kind.__mro__[:-1]:
+        defined |= {name for name, member in vars(base).items() if member is not None}
+    return [name for name in OPERATIONS if f"__{name}__" in defined]
 
 
 def _lineage(kind: type) -> list[str]:
