@@ -1,50 +1,17 @@
-"""LaTeX as MathML that browsers draw by themselves. KaTeX reads it, in an engine with no I/O."""
+"""LaTeX as MathML that browsers draw by themselves."""
 
-import atexit
 import contextlib
 import functools
 import html
 import re
 import unicodedata
-from concurrent.futures import ThreadPoolExecutor
-from importlib.metadata import distribution
-from pathlib import Path
+from itertools import pairwise
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from py_mini_racer import (
-    JSEvalException,
-    JSOOMException,
-    JSTimeoutException,
-    MiniRacer,
-    init_mini_racer,
-)
+from margins_instructor import katex
 
 MAX_FORMULA = 5000  # characters
-MAX_SECONDS = 3  # a macro can expand without end
-MAX_MEMORY = 64 * 2**20
-RENDER = r"""
-const render = (latex, displayMode) => katex.renderToString(latex, {
-  displayMode,
-  output: "mathml",
-  strict: false,
-  maxSize: 10,
-  macros: {
-    "\\tag": "\\@ifstar\\bareTag\\bracketedTag",
-    "\\bareTag": "\\qquad\\text{#1}",
-    "\\bracketedTag": "\\qquad\\text{(#1)}",
-    "\\mbox": "\\text",
-    "\\mathbbm": "\\mathbb",
-    "\\mathds": "\\mathbb",
-    "\\ensuremath": "{#1}",
-    "\\qed": "\\quad\\square",
-    "\\qedhere": "\\quad\\square",
-    "\\hfill": "\\quad",
-    "\\nonumber": "",
-    "\\notag": "",
-  },
-})
-"""
 # Environments that are displayed wherever they stand, and the form that KaTeX takes anywhere.
 DISPLAYED = {
     "align": "aligned",
@@ -65,8 +32,6 @@ BEFORE_A_SIGN = RELATIONS | set("([{,∈")
 BARS = {"∣": "|", "∥": "‖"}  # KaTeX uses the relations, which browsers space out and do not stretch
 LONG = 12  # symbols, from which a formula may break at the end of a line
 
-init_mini_racer(ignore_duplicate_init=True)  # V8 crashes at exit unless the main thread started it
-
 
 @functools.lru_cache(maxsize=20_000)
 def formula(latex: str, display: bool, definitions: str = "") -> str:
@@ -75,32 +40,10 @@ def formula(latex: str, display: bool, definitions: str = "") -> str:
     if not latex.strip():
         return ""
     if len(latex) <= MAX_FORMULA:
-        with contextlib.suppress(JSEvalException, ElementTree.ParseError, RecursionError):
-            drawn = _render(definitions + _for_katex(latex, display), display)
+        with contextlib.suppress(katex.Unreadable, ElementTree.ParseError, RecursionError):
+            drawn = katex.render(definitions + _for_katex(latex, display), display)
             return _for_browsers(drawn, display)
     return f'<code class="tex">{html.escape(latex)}</code>'
-
-
-def _render(latex: str, display: bool) -> str:
-    try:
-        return str(_katex().call("render", latex, display, timeout_sec=MAX_SECONDS))
-    except (JSOOMException, JSTimeoutException):
-        _katex().close()  # its memory is full, and the next formula would pay for that
-        _katex.cache_clear()
-        raise
-
-
-@functools.cache
-def _katex() -> MiniRacer:
-    script = distribution("sphinxcontrib-katex").locate_file("sphinxcontrib/katex.min.js")
-    # An engine that is made within a server's event loop takes no time limit.
-    with ThreadPoolExecutor() as elsewhere:
-        engine = elsewhere.submit(MiniRacer).result()
-    atexit.register(engine.close)
-    engine.eval(Path(str(script)).read_text(encoding="utf-8"))
-    engine.eval(RENDER)
-    engine.set_hard_memory_limit(MAX_MEMORY)
-    return engine
 
 
 def _for_katex(latex: str, display: bool) -> str:
@@ -127,17 +70,24 @@ def _for_browsers(drawn: str, display: bool) -> str:
         _mend_scripts(element)
         _restyle(element)
         _close_up_signs(element)
-    symbols = list(root) if root.tag == "mrow" else [root]
-    pieces: list[list[Element]] = [[]]
-    for symbol in symbols:
-        pieces[-1].append(symbol)
-        may_break = symbol.text in RELATIONS or symbol.get("width") in ("1em", "2em")
-        if may_break and len(symbols) > LONG and symbol is not symbols[-1]:
-            pieces.append([])
+    pieces = _pieces(list(root) if root.tag == "mrow" else [root])
     style = ' displaystyle="true"' if display else ""
     written = ["".join(map(_as_html, piece)) for piece in pieces]
     mathml = "<wbr>".join(f"<math{style}>{piece}</math>" for piece in written)
     return f'<span class="display">{mathml}</span>' if display else mathml
+
+
+def _pieces(symbols: list[Element]) -> list[list[Element]]:
+    """A long formula may break after a relation or a wide space."""
+    if len(symbols) <= LONG:
+        return [symbols]
+    pieces: list[list[Element]] = [[]]
+    for symbol in symbols:
+        pieces[-1].append(symbol)
+        may_break = symbol.text in RELATIONS or symbol.get("width") in ("1em", "2em")
+        if may_break and symbol is not symbols[-1]:
+            pieces.append([])
+    return pieces
 
 
 def _as_html(element: Element) -> str:
@@ -172,7 +122,7 @@ def _restyle(element: Element) -> None:
 
 def _close_up_signs(row: Element) -> None:
     """The minus of `a = -b` is a sign, and takes no space."""
-    for before, symbol in zip(row, row[1:], strict=False):
+    for before, symbol in pairwise(row):
         if before.tag == "mo" and before.text in BEFORE_A_SIGN and symbol.text in ("−", "+", "±"):
             symbol.set("form", "prefix")
 

@@ -28,7 +28,7 @@ from pathlib import Path
 
 from margins_instructor import PROBLEM_SETS
 from margins_instructor.grading.assignment.master import read_master
-from margins_instructor.grading.mark import Assignments
+from margins_instructor.grading.mark import ClassworkCache
 from margins_instructor.grading.marks.ledger import Field, Score
 from playwright.sync_api import sync_playwright
 
@@ -123,7 +123,7 @@ def mark_the_rest(course):
                 "UPDATE grade SET manual_score = 3, needs_manual_grade = 0 WHERE auto_score IS NULL"
             )
         return
-    work = Assignments(course).classwork("ps1")
+    work = ClassworkCache(course).classwork("ps1")
     with work.ledger.editing():
         for sheet in work.sheets.values():
             for part in work.master.by_hand:

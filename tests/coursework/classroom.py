@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 from margins_instructor.grading.assignment.master import grade_id
-from margins_instructor.grading.mark import Assignments
+from margins_instructor.grading.mark import ClassworkCache
 from margins_instructor.grading.marking import panels
 from margins_instructor.grading.running.results import output_key
 
@@ -99,7 +99,7 @@ class Course:
         return (self.folder / f"feedback/quiz/{key}.html").read_text(encoding="utf-8")
 
     def classwork(self):
-        return Assignments(self.folder).classwork("quiz")
+        return ClassworkCache(self.folder).classwork("quiz")
 
     def sheet(self, key):
         return next(sheet for sheet in self.classwork().sheets.values() if sheet.key == key)

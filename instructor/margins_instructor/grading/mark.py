@@ -26,7 +26,7 @@ ADDRESS_VARIABLE = "MARGINS_MARK_ADDRESS"  # a container has to listen beyond it
 MAX_REQUEST = 2**20  # bytes
 
 
-class Assignments:
+class ClassworkCache:
     """Each is read when it is first needed, and again when a command has changed its records."""
 
     def __init__(self, course: Path) -> None:
@@ -61,16 +61,16 @@ def _state(assignment: Assignment) -> list:
     return [(path, status.st_mtime_ns, status.st_size) for path, status in found]
 
 
-def course_to_serve(folder: Path) -> server.Course:
+def course_to_serve(folder: Path) -> server.ServedCourse:
     formats.check_format(folder)
     formats.keep_private(folder)
-    assignments = Assignments(folder)
+    assignments = ClassworkCache(folder)
     if not assignments.names():
         raise ValueError(f"Nothing has been handed in to {folder}. Run `margins grade` first.")
     path = folder / TOKEN
     if not (path.exists() and path.read_text().strip()):
         storage.write(path, secrets.token_hex(24).encode())
-    return server.Course(path.read_text().strip(), assignments.names, assignments.classwork)
+    return server.ServedCourse(path.read_text().strip(), assignments.names, assignments.classwork)
 
 
 def mark(folder: Path, port: int | None, open_browser: bool) -> None:
@@ -90,7 +90,9 @@ def _listen(port: int | None) -> list[socket.socket]:
     raise ValueError(f"Port {port} is in use. Stop what has it, or choose another with --port.")
 
 
-async def _serve(course: server.Course, sockets: list[socket.socket], open_browser: bool) -> None:
+async def _serve(
+    course: server.ServedCourse, sockets: list[socket.socket], open_browser: bool
+) -> None:
     _say_what_waits(course)
     listener = httpserver.HTTPServer(server.application(course), max_body_size=MAX_REQUEST)
     listener.add_sockets(sockets)
@@ -102,7 +104,7 @@ async def _serve(course: server.Course, sockets: list[socket.socket], open_brows
     await asyncio.Event().wait()
 
 
-def _say_what_waits(course: server.Course) -> None:
+def _say_what_waits(course: server.ServedCourse) -> None:
     """One assignment that cannot be read does not keep the others from being marked."""
     for name in course.assignments():
         try:

@@ -40,8 +40,9 @@ def read_change(fields: dict) -> Change:
         field = Field(fields["field"])
         was = load_value(field, fields["was"])
         now = load_value(field, fields["now"])
-        names = [str(fields.get(key, "")) for key in ("answer", "digest")]
-        return Change(field, str(fields["subject"]), was, now, *names)
+        answer = str(fields.get("answer", ""))
+        digest = str(fields.get("digest", ""))
+        return Change(field, str(fields["subject"]), was, now, answer, digest)
     except (ValueError, KeyError, TypeError) as error:
         raise Refused("The server cannot read this change. Reload the page.") from error
 

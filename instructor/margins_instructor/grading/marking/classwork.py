@@ -44,14 +44,13 @@ class Classwork:
                 "id": part.id,
                 "title": self.questions[part.id].title,
                 "byHand": part.by_hand,
-                "waiting": sum(_waits(s.mark(part, self.ledger)) for s in self.sheets.values()),
+                "waiting": sum(map(_waits, self._marks(part).values())),
             }
             for part in self.parts.values()
         ]
 
     def overview(self, part: GradedPart) -> dict:
         """All that changes while a part is being marked."""
-        marks = {id: sheet.mark(part, self.ledger) for id, sheet in self.sheets.items()}
         return {
             "points": part.points,
             "mostExtra": possible(self.master.parts),
@@ -66,7 +65,7 @@ class Classwork:
                     "waits": _waits(mark),
                     "items": [item.id for item in mark.items],
                 }
-                for id, mark in marks.items()
+                for id, mark in self._marks(part).items()
             ],
         }
 
@@ -89,6 +88,9 @@ class Classwork:
             "html": panels.answer(sheet, part, self.scans),
             "documents": panels.documents(sheet, part),
         }
+
+    def _marks(self, part: GradedPart) -> dict[str, Mark]:
+        return {id: sheet.mark(part, self.ledger) for id, sheet in self.sheets.items()}
 
 
 def _waits(mark: Mark) -> bool:

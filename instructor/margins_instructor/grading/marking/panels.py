@@ -1,7 +1,7 @@
 """The HTML of the page's panels: the question with its model answer, and a student's work."""
 
 from pathlib import PurePosixPath
-from typing import Any
+from typing import Any, NamedTuple
 
 from nbformat import NotebookNode
 
@@ -15,18 +15,24 @@ from margins_instructor.grading.intake.store import File
 from margins_instructor.grading.marks.sheets import MarkSheet
 from margins_instructor.grading.reporting import questions, rendering
 from margins_instructor.grading.reporting.macros import Macros
-from margins_instructor.grading.reporting.questions import Question
+from margins_instructor.grading.reporting.questions import AskedPart
 from margins_instructor.grading.reporting.scans import Scans
 from margins_instructor.grading.running.results import output_key
 
 MAX_MODULE = 50_000  # characters shown of a student's own .py file
 
 
-def question(master: Master, asked: Question, macros: Macros) -> str:
+class ShownPassage(NamedTuple):
+    passage: Passage
+    is_output: bool = False
+
+
+def question(master: Master, asked: AskedPart, macros: Macros) -> str:
     part = asked.part
     cells = master.notebook.cells
     model = []
-    for cell in (cells[place] for place in _places(cells, part)):
+    for place in _places(cells, part):
+        cell = cells[place]
         pictures = written.passage(cell).pictures
         model.append(Passage(read_rubric(cell).model, cell.cell_type == "code", pictures))
     return _panels().question(asked, model, master.rubrics[part.id].guidance, macros)
@@ -35,24 +41,20 @@ def question(master: Master, asked: Question, macros: Macros) -> str:
 def answer(sheet: MarkSheet, part: GradedPart, scans: Scans) -> str:
     steps = sheet.choice.copy.notebook.steps
     if part.by_hand:
-        own = written.written_steps(steps)[part.id]
+        places = written.written_steps(steps)[part.id]
     else:
-        own = _places([step.cell for step in steps], part)
-    rest = [step for place, step in enumerate(steps) if step.by_student and place not in own]
-    prose = [scans.fitted(written.passage(s.cell)) for s in rest if _is_loose_text(s)]
-    code = [shown for s in rest if s.cell.cell_type == "code" for shown in _shown(sheet, s, scans)]
-    for name, file in sheet.choice.copy.extras:
-        if name.endswith(".py"):
-            source = scans.store.read(file).decode(errors="replace")[:MAX_MODULE]
-            code.append((Passage(f"# The student's file {name!r}\n{source}", True), False))
+        places = _places([step.cell for step in steps], part)
+    others = [step for place, step in enumerate(steps) if step.by_student and place not in places]
+    other_code = [step for step in others if step.cell.cell_type == "code"]
+    other_text = [step for step in others if _is_loose_text(step)]
     return _panels().answer(
-        work=[shown for place in own for shown in _shown(sheet, steps[place], scans)],
+        work=_shown(sheet, [steps[place] for place in places], scans),
         outcome=None if part.by_hand else sheet.outcome(part),
         printed=_printed(sheet, part.id),
         holds=sheet.choice.result.holds,
         has_documents=bool(sheet.documents),
-        prose=prose,
-        code=code,
+        prose=[scans.fitted(written.passage(step.cell)) for step in other_text],
+        code=_shown(sheet, other_code, scans) + _modules(sheet, scans),
         macros=questions.defined_by(sheet),
     )
 
@@ -96,10 +98,25 @@ def _is_loose_text(step: Step) -> bool:
     return step.cell.cell_type != "code" and not is_solution(step.cell)
 
 
-def _shown(sheet: MarkSheet, step: Step, scans: Scans) -> list[tuple[Passage, bool]]:
-    """A cell and what it printed, each with whether it is output."""
-    printed = _printed(sheet, output_key(step.cell)) if step.cell.cell_type == "code" else []
-    return [(scans.fitted(written.passage(step.cell)), False), *((one, True) for one in printed)]
+def _shown(sheet: MarkSheet, steps: list[Step], scans: Scans) -> list[ShownPassage]:
+    """Each cell, and what it printed."""
+    shown = []
+    for step in steps:
+        shown.append(ShownPassage(scans.fitted(written.passage(step.cell))))
+        if step.cell.cell_type == "code":
+            printed = _printed(sheet, output_key(step.cell))
+            shown += [ShownPassage(passage, is_output=True) for passage in printed]
+    return shown
+
+
+def _modules(sheet: MarkSheet, scans: Scans) -> list[ShownPassage]:
+    shown = []
+    for name, file in sheet.choice.copy.extras:
+        if name.endswith(".py"):
+            source = scans.store.read(file).decode(errors="replace")[:MAX_MODULE]
+            text = f"# The student's file {name!r}\n{source}"
+            shown.append(ShownPassage(Passage(text, is_code=True)))
+    return shown
 
 
 def _printed(sheet: MarkSheet, key: str) -> list[Passage]:

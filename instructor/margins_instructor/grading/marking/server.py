@@ -35,62 +35,64 @@ HEADERS = {
 NO_TOKEN = "Open the address that `margins mark` printed, with its token."
 
 
-@dataclass
-class Course:
-    """What the server serves."""
+@dataclass(frozen=True)
+class Claim:
+    """The answer that a page has open, and when it last said so."""
 
+    answer: tuple
+    time: float
+
+
+@dataclass
+class ServedCourse:
     token: str
     assignments: Callable[[], list[str]]
     classwork: Callable[[str], Classwork]
-    # For each page, the answer that it has open, and when it last said so.
-    opened: dict[str, tuple[tuple, float]] = field(default_factory=dict)
+    claims: dict[str, Claim] = field(default_factory=dict)  # by the id of the page
 
     def claim(self, page: str, answer: tuple) -> bool:
         """False if another page has the answer open."""
         now = time.monotonic()
-        self.opened = {
-            other: (held, since)
-            for other, (held, since) in self.opened.items()
-            if other != page and now - since < OPEN_FOR
-        }
-        if any(held == answer for held, _ in self.opened.values()):
-            return False
-        self.opened[page] = answer, now
+        self.claims.pop(page, None)
+        for claim in self.claims.values():
+            if claim.answer == answer and now - claim.time < OPEN_FOR:
+                return False
+        self.claims[page] = Claim(answer, now)
         return True
 
 
-def application(course: Course) -> web.Application:
-    name = r"([^/]+)"
+def application(course: ServedCourse) -> web.Application:
+    name = r"([^/]+)"  # of an assignment, a part, an answer or a file
     routes: list = [
-        ("/", Page),
+        ("/", PageHandler),
         (r"/static/(page\.css)", web.StaticFileHandler, {"path": HERE.parent / "reporting"}),
-        (r"/static/(\w+\.(?:js|css))", Script, {"path": HERE / "static"}),
-        ("/api/assignments", Assignments),
-        ("/api/leave", Leave),
-        (f"/api/{name}/parts", Parts),
-        (f"/api/{name}/names", Names),
-        (f"/api/{name}/documents/{name}", Document),
-        (f"/api/{name}/documents/{name}/original", Original),
-        (f"/api/{name}/parts/{name}", Marks),
-        (f"/api/{name}/parts/{name}/question", Question),
-        (f"/api/{name}/parts/{name}/answers/{name}", Answer),
+        (r"/static/(\w+\.(?:js|css))", ScriptHandler, {"path": HERE / "static"}),
+        ("/api/assignments", AssignmentsHandler),
+        ("/api/leave", LeaveHandler),
+        (f"/api/{name}/parts", PartsHandler),
+        (f"/api/{name}/names", NamesHandler),
+        (f"/api/{name}/documents/{name}", DocumentHandler),
+        (f"/api/{name}/documents/{name}/original", OriginalHandler),
+        (f"/api/{name}/parts/{name}", MarksHandler),
+        (f"/api/{name}/parts/{name}/question", QuestionHandler),
+        (f"/api/{name}/parts/{name}/answers/{name}", AnswerHandler),
     ]
     # Tornado's own log would print the token with each request.
     return web.Application(routes, course=course, log_function=lambda handler: None)
 
 
-class Script(web.StaticFileHandler):
+class ScriptHandler(web.StaticFileHandler):
     """The page's own code, which is no secret."""
 
     def set_extra_headers(self, path: str) -> None:
         self.set_header("Cache-Control", "no-cache")
 
 
-class Guarded(web.RequestHandler):
+class GuardedHandler(web.RequestHandler):
     """There is no cookie, so another site's request never carries the token."""
 
     @property
-    def course(self) -> Course:
+    def course(self) -> ServedCourse:
         return self.settings["course"]
 
     def set_default_headers(self) -> None:
@@ -152,7 +154,7 @@ class Guarded(web.RequestHandler):
             super().log_exception(kind, error, trace)
 
 
-class Page(Guarded):
+class PageHandler(GuardedHandler):
     def token(self) -> str:
         return self.get_query_argument("token", "")
 
@@ -160,33 +162,33 @@ class Page(Guarded):
         self.write(rendering.template("marking.html").render())
 
 
-class Assignments(Guarded):
+class AssignmentsHandler(GuardedHandler):
     def get(self) -> None:
         self.write({"assignments": self.course.assignments()})
 
 
-class Leave(Guarded):
+class LeaveHandler(GuardedHandler):
     def post(self) -> None:
-        self.course.opened.pop(self.get_query_argument("page"), None)
+        self.course.claims.pop(self.get_query_argument("page"), None)
 
 
-class Parts(Guarded):
+class PartsHandler(GuardedHandler):
     def get(self, name: str) -> None:
         self.write({"parts": self.classwork(name).contents()})
 
 
-class Names(Guarded):
+class NamesHandler(GuardedHandler):
     def get(self, name: str) -> None:
         self.write(self.classwork(name).names())
 
 
-class Question(Guarded):
+class QuestionHandler(GuardedHandler):
     def get(self, name: str, part: str) -> None:
         work = self.classwork(name)
         self.write({"html": work.question(self.part(work, part))})
 
 
-class Answer(Guarded):
+class AnswerHandler(GuardedHandler):
     def get(self, name: str, part_id: str, id: str) -> None:
         work = self.classwork(name)
         part = self.part(work, part_id)
@@ -194,7 +196,7 @@ class Answer(Guarded):
         self.write(answer | {"standing": self.standing(work, part, id)})
 
 
-class Marks(Guarded):
+class MarksHandler(GuardedHandler):
     def get(self, name: str, part_id: str) -> None:
         work = self.classwork(name)
         part = self.part(work, part_id)
@@ -216,7 +218,7 @@ class Marks(Guarded):
         self.write({"saved": True})
 
 
-class Document(Guarded):
+class DocumentHandler(GuardedHandler):
     async def get(self, name: str, id: str) -> None:
         work = self.classwork(name)
         file = self.document(work, id)
@@ -224,7 +226,7 @@ class Document(Guarded):
         self.write(panels.document(file, passage))
 
 
-class Original(Guarded):
+class OriginalHandler(GuardedHandler):
     """Only ever a download, of no type that a browser would open."""
 
     def get(self, name: str, id: str) -> None:

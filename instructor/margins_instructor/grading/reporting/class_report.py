@@ -5,13 +5,15 @@ import re
 import statistics
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from markupsafe import Markup, escape
+from markupsafe import Markup
 from rapidfuzz.distance import LCSseq
 
 from margins_instructor.grading.assignment.master import GradedPart, Master, possible
 from margins_instructor.grading.assignment.rubric import CORRECT, RubricItem
 from margins_instructor.grading.marks import table
+from margins_instructor.grading.marks.sheets import Mark
 from margins_instructor.grading.marks.table import Row, Status
 from margins_instructor.grading.reporting import questions, rendering, reteach
 from margins_instructor.grading.reporting.copying import Match
@@ -27,6 +29,7 @@ MOSTLY_BLANK = 0.5  # fewer blanks than this show a lack of time more than a lac
 MAX_COMPARED = 4  # pairs shown side by side for one match; all the names are listed
 MAX_SHOWN = 6000  # characters of one answer
 MIN_RUN = 4  # tokens in a row, below which a match is not highlighted
+TOKEN = re.compile(r"\s*(?:\w+|\S)")  # with the space before it
 
 
 @dataclass(frozen=True)
@@ -72,6 +75,32 @@ class Mistakes:
     unexplained: int  # answers that lost marks with no item
 
 
+@dataclass(frozen=True)
+class Distribution:
+    of_totals: bool  # or else of the automatic points
+    count: int
+    possible: float
+    mean: float
+    median: float
+    bars: list[tuple[str, int]]  # a range of points, and the students in it
+
+    @property
+    def tallest(self) -> int:
+        return max(count for _, count in self.bars)
+
+
+class CommonFailure(NamedTuple):
+    title: str  # of the problem
+    tally: Tally  # of its weakest part
+    section: reteach.Section | None
+
+
+class ShownMatch(NamedTuple):
+    match: Match
+    labels: list[str]
+    pairs: list[list[tuple[str, Markup]]]  # for each side, whose answer it is, and the answer
+
+
 def render(master: Master, rows: list[Row], matches: list[Match]) -> bytes:
     worked = [row for row in rows if row.sheet and row.status is not Status.EXCUSED]
     submissions = list({row.sheet: row for row in worked}.values())  # a group counts once
@@ -93,7 +122,7 @@ def render(master: Master, rows: list[Row], matches: list[Match]) -> bytes:
         attention=[row for row in rows if _needs_a_person(row)],
         waiting=[row.label for row in rows if row.status is Status.NEEDS_MARKING],
         missing=[row.label for row in rows if row.status is Status.MISSING],
-        matches=[(m, [labels[key] for key in m.texts], _pairs(m, labels)) for m in matches],
+        matches=[_shown(match, labels) for match in matches],
     )
     return page.encode(errors="replace")
 
@@ -101,17 +130,20 @@ def render(master: Master, rows: list[Row], matches: list[Match]) -> bytes:
 def _tally(parts: list[GradedPart], rows: list[Row]) -> Tally:
     points = [found for row in rows if (found := row.points(parts)) is not None]
     marks = [mark for row in rows for mark in row.marks if mark.part in parts]
-    failed = [m.outcome for m in marks if m.points is not None and m.points < m.part.points]
     return Tally(
         parts,
-        len(points),
-        sum(found >= possible(parts) for found in points),
-        statistics.fmean(points) if points else 0,
-        Counter(filter(None, failed)),
+        marked=len(points),
+        full=sum(found >= possible(parts) for found in points),
+        mean=statistics.fmean(points) if points else 0,
+        failures=Counter(mark.outcome for mark in marks if mark.outcome and _lost_points(mark)),
     )
 
 
-def _distribution(master: Master, rows: list[Row]) -> dict | None:
+def _lost_points(mark: Mark) -> bool:
+    return mark.points is not None and mark.points < mark.part.points
+
+
+def _distribution(master: Master, rows: list[Row]) -> Distribution | None:
     """Of the totals once most are in. The first to come are of students who wrote no proof."""
     rows = [row for row in rows if row.submitter.person]
     values = [row.total for row in rows if row.total is not None]
@@ -122,34 +154,39 @@ def _distribution(master: Master, rows: list[Row]) -> dict | None:
         values = [points for row in rows if (points := row.points(parts)) is not None]
     if not values:
         return None
-    top = max(possible(parts), *values)
+    return Distribution(
+        of_totals,
+        count=len(values),
+        possible=possible(parts),
+        mean=statistics.fmean(values),
+        median=statistics.median(values),
+        bars=_bars(values, top=max(possible(parts), *values)),
+    )
+
+
+def _bars(values: list[float], top: float) -> list[tuple[str, int]]:
     width = max(1, math.ceil(top / MAX_BARS))
-    width = next((step for step in (1, 2, 5) if step >= width), 5 * math.ceil(width / 5))
+    if width > 2:
+        width = 5 * math.ceil(width / 5)
     counts = Counter(int(value // width) for value in values)
     bars = []
     for n in range(int(top // width) + 1):
         low = n * width
-        high = min(n * width + width - 1, math.floor(top))
+        high = min(low + width - 1, math.floor(top))
         bars.append((f"{low}" if low == high else f"{low}–{high}", counts[n]))
-    return {
-        "what": "Totals" if of_totals else "Automatic points",
-        "count": len(values),
-        "possible": possible(parts),
-        "mean": statistics.fmean(values),
-        "median": statistics.median(values),
-        "bars": bars,
-        "tallest": max(counts.values()),
-    }
+    return bars
 
 
-def _failures(problems: dict[str, list[GradedPart]], checks: dict[str, Tally]) -> list[tuple]:
+def _failures(
+    problems: dict[str, list[GradedPart]], checks: dict[str, Tally]
+) -> list[CommonFailure]:
     """Each problem's weakest part, so that no problem can fill the list."""
     worst = []
     for title, parts in problems.items():
         if failed := [checks[part.id] for part in parts if checks[part.id].is_common_failure]:
-            tally = max(failed, key=lambda one: one.lost)
-            worst.append((title, tally, reteach.section(parts)))
-    return sorted(worst, key=lambda one: -one[1].lost)[:MAX_FAILURES]
+            weakest = max(failed, key=lambda tally: tally.lost)
+            worst.append(CommonFailure(title, weakest, reteach.section(parts)))
+    return sorted(worst, key=lambda failure: -failure.tally.lost)[:MAX_FAILURES]
 
 
 def _mistakes(master: Master, rows: list[Row]) -> dict[str, Mistakes]:
@@ -164,7 +201,7 @@ def _mistakes(master: Master, rows: list[Row]) -> dict[str, Mistakes]:
         marks = by_hand[part]
         counts = Counter(item for mark in marks for item in mark.items if item.id != CORRECT.id)
         ranked = sorted(counts.items(), key=lambda pair: (-pair[1], -pair[0].deduction))
-        unexplained = sum(not m.items and (m.points or 0) < part.points for m in marks)
+        unexplained = sum(_lost_points(mark) and not mark.items for mark in marks)
         if ranked or (unexplained and part.by_hand):
             found[part.id] = Mistakes(len(marks), ranked, unexplained)
     return found
@@ -179,24 +216,28 @@ def _needs_a_person(row: Row) -> bool:
     return unusual or unsettled or doubtful or wrong_file
 
 
-def _pairs(match: Match, labels: dict[str, str]) -> list[tuple]:
-    named = [(labels[key], text) for key, text in match.texts.items()]
-    first = ("The master", match.model) if match.model is not None else named.pop(0)
-    return [
-        tuple(zip((first[0], label), _highlighted(first[1], text), strict=True))
-        for label, text in named[:MAX_COMPARED]
-    ]
+def _shown(match: Match, labels: dict[str, str]) -> ShownMatch:
+    """The master's answer, or else the first student's, stands beside each of the others."""
+    answers = [(labels[key], text) for key, text in match.texts.items()]
+    if match.model is not None:
+        answers.insert(0, ("The master", match.model))
+    (first_label, first_text), *others = answers
+    pairs = []
+    for label, text in others[:MAX_COMPARED]:
+        left, right = _highlighted(first_text, text)
+        pairs.append([(first_label, left), (label, right)])
+    return ShownMatch(match, [labels[key] for key in match.texts], pairs)
 
 
 def _highlighted(one: str, other: str) -> tuple[Markup, Markup]:
     """Both texts, with the stretches that they share marked."""
-    tokens = [re.findall(r"\s*(?:\w+|\S)", text[:MAX_SHOWN]) for text in (one, other)]
-    left, right = ([token.strip() for token in side] for side in tokens)
-    sides = [Markup(), Markup()]
-    for step in LCSseq.opcodes(left, right):
-        shared = step.tag == "equal" and step.src_end - step.src_start >= MIN_RUN
-        spans = (slice(step.src_start, step.src_end), slice(step.dest_start, step.dest_end))
-        for n, span in enumerate(spans):
-            text = escape("".join(tokens[n][span]))
-            sides[n] += Markup("<mark>{}</mark>").format(text) if shared else text
-    return sides[0], sides[1]
+    left = TOKEN.findall(one[:MAX_SHOWN])
+    right = TOKEN.findall(other[:MAX_SHOWN])
+    left_html = Markup()
+    right_html = Markup()
+    for step in LCSseq.opcodes(list(map(str.strip, left)), list(map(str.strip, right))):
+        is_shared = step.tag == "equal" and step.src_end - step.src_start >= MIN_RUN
+        stretch = Markup("<mark>{}</mark>") if is_shared else Markup("{}")
+        left_html += stretch.format("".join(left[step.src_start : step.src_end]))
+        right_html += stretch.format("".join(right[step.dest_start : step.dest_end]))
+    return left_html, right_html

@@ -49,8 +49,11 @@ class Match:
 
 def code_tokens(source: str, given: set[str]) -> list[str]:
     """Without comments, imports, or the lines that students were given."""
-    lines = [line for line in source[:MAX_TEXT].split("\n") if line.strip() not in given]
-    return TOKEN.findall(NOT_CODE.sub("", "\n".join(lines)))
+    return TOKEN.findall(NOT_CODE.sub("", _own_lines(source, given)))
+
+
+def _own_lines(text: str, given: set[str]) -> str:
+    return "\n".join(line for line in text[:MAX_TEXT].split("\n") if line.strip() not in given)
 
 
 def without_names(tokens: list[str]) -> list[str]:
@@ -59,7 +62,7 @@ def without_names(tokens: list[str]) -> list[str]:
 
 def proof_words(text: str, given: set[str]) -> list[str]:
     """Empty for a proof that is nearly all formulas, which right answers must share."""
-    text = "\n".join(line for line in text[:MAX_TEXT].split("\n") if line.strip() not in given)
+    text = _own_lines(text, given)
     prose = re.sub(r"\$\$.*?\$\$|\$.*?\$", " ", text, flags=re.DOTALL)
     enough = len(re.findall(r"[^\W\d_]{2,}", prose)) >= MIN_WORDS
     return re.findall(r"[^\W_]+", text.casefold()) if enough else []
@@ -86,9 +89,7 @@ def alike(answers: list[list[str]], is_code: bool) -> np.ndarray:
 
 
 def find_matches(master: Master, notebooks: dict[str, Notebook]) -> list[Match]:
-    # A docstring's own lines stay, so that it is still seen to be one.
-    lines = {line.strip() for cell in master.blank.cells for line in cell.source.split("\n")}
-    given = {line for line in lines if '"""' not in line and "'''" not in line}
+    given = _given_lines(master)
     models = [cell for cell in master.notebook.cells if is_solution(cell)]
     answers = {key: _answers(notebook) for key, notebook in notebooks.items()}
 
@@ -108,14 +109,29 @@ def find_matches(master: Master, notebooks: dict[str, Notebook]) -> list[Match]:
         matches += _groups(name, texts, model, is_code, given)
 
     # Answers that are each too short to tell can still match all together.
-    code = [grade_id(cell) for cell in models if cell.cell_type == "code"]
-    texts = {key: "\n\n".join(own.get(name, "") for name in code) for key, own in answers.items()}
-    texts = {key: text for key, text in texts.items() if len(code_tokens(text, given)) >= MIN_WHOLE}
-    model = "\n\n".join(cell.source for cell in models if cell.cell_type == "code")
-    for match in _groups(WHOLE, texts, model, True, given):
+    for match in _groups_in_all_code(answers, models, given):
         if not any(match.texts.keys() <= other.texts.keys() for other in matches):
             matches.append(match)
     return matches
+
+
+def _given_lines(master: Master) -> set[str]:
+    """A docstring's own lines are not among them, so that it is still seen to be one."""
+    lines = {line.strip() for cell in master.blank.cells for line in cell.source.split("\n")}
+    return {line for line in lines if '"""' not in line and "'''" not in line}
+
+
+def _groups_in_all_code(
+    answers: dict[str, dict[str, str]], models: list[NotebookNode], given: set[str]
+) -> list[Match]:
+    code_cells = [cell for cell in models if cell.cell_type == "code"]
+    texts = {}
+    for key, own in answers.items():
+        text = "\n\n".join(own.get(grade_id(cell), "") for cell in code_cells)
+        if len(code_tokens(text, given)) >= MIN_WHOLE:
+            texts[key] = text
+    model = "\n\n".join(cell.source for cell in code_cells)
+    return _groups(WHOLE, texts, model, is_code=True, given=given)
 
 
 def _answers(notebook: Notebook) -> dict[str, str]:
@@ -146,7 +162,8 @@ def _groups(
     """Those who match the master, then each group of others who are linked by matches."""
     split = code_tokens if is_code else proof_words
     keys = sorted(texts)
-    pairs = alike([split(text, given) for text in [model, *map(texts.__getitem__, keys)]], is_code)
+    model_first = [model, *(texts[key] for key in keys)]
+    pairs = alike([split(text, given) for text in model_first], is_code)
     like_model = pairs[0, 1:]
     copied = {key: texts[key] for key, found in zip(keys, like_model, strict=True) if found}
     matches = [Match(cell, copied, model, is_code)] if copied else []

@@ -4,6 +4,7 @@ import functools
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from pathlib import PurePosixPath
 
 from margins_instructor.grading import storage
@@ -15,7 +16,7 @@ from margins_instructor.grading.marks.sheets import Mark, MarkSheet
 from margins_instructor.grading.marks.table import Row, Status
 from margins_instructor.grading.reporting import feedback_notebook, questions, rendering
 from margins_instructor.grading.reporting.macros import Macros
-from margins_instructor.grading.reporting.questions import Question
+from margins_instructor.grading.reporting.questions import AskedPart
 from margins_instructor.grading.reporting.scans import Scans
 from margins_instructor.grading.running.outcomes import Outcome
 from margins_instructor.platforms.base import Platform, Sender
@@ -89,15 +90,16 @@ class Feedback:
         for problem in self.problems:
             notebook.say(f"## {problem.title}: {problem.score}")
             for part in problem.parts:
-                notebook.show("", part.question)
+                notebook.show(part.question)
                 notebook.say(f"**{part.name}: {part.score}.** {part.verdict}")
-                notebook.show("", [Passage(part.advice, is_code=True)] if part.advice else [])
-                notebook.show("Your answer", part.answer)
+                if part.advice:
+                    notebook.show([Passage(part.advice, is_code=True)])
+                notebook.show(part.answer, "Your answer")
                 notebook.say(*(f"- **{points}** {text}" for points, text in part.reasons))
                 said = {"Hint": part.hint, "Rubric": part.guidance, "Comment": part.comment}
                 notebook.say(*(f"**{name}.** {words}" for name, words in said.items() if words))
         for name, scan in self.scans:
-            notebook.show(f"Your file {name}", [scan])
+            notebook.show([scan], f"Your file {name}")
         if self.files:
             notebook.say(f"About your files: {'; '.join(self.files)}.")
         return notebook.content()
@@ -114,9 +116,7 @@ def write_pages(
 
     `in_gradebook` has the totals that the platform shows on another scale, as "16.4 out of 20".
     """
-    keys = {row: _key(row) for row in rows if row.submitter.person and row.submitter.files}
-    counts = Counter(keys.values())
-    names = {row: f"{key if counts[key] == 1 else own_key(row)}.html" for row, key in keys.items()}
+    names = _file_names(rows)
     root = assignment.course / "feedback" / assignment.name
     for path in set(root.glob("*.html")) - {root / name for name in names.values()}:
         path.unlink(missing_ok=True)  # it may show work that has proved to be someone else's
@@ -126,7 +126,8 @@ def write_pages(
     scans = Scans(store, assignment.cache, SCAN_SIDE)
     sheets = list({row.sheet for row in names if row.sheet and row.sheet.documents})
     with ThreadPoolExecutor(SCANS_AT_ONCE) as pool:
-        shown = dict(zip(sheets, pool.map(lambda one: _scans(one, scans), sheets), strict=True))
+        converting = {sheet: pool.submit(_scans, sheet, scans) for sheet in sheets}
+    scans_of = {sheet: future.result() for sheet, future in converting.items()}
 
     pages = {}
     for row, name in names.items():
@@ -141,7 +142,7 @@ def write_pages(
             page = replace(
                 page,
                 problems=_problems(row.sheet, row.marks, asked, scans),
-                scans=shown.get(row.sheet, []),
+                scans=scans_of.get(row.sheet, []),
                 macros=questions.defined_by(row.sheet),
                 given_macros=given_macros,
             )
@@ -150,7 +151,17 @@ def write_pages(
     return pages
 
 
-def own_key(row: Row) -> str:
+def _file_names(rows: list[Row]) -> dict[Row, str]:
+    keys = {row: _key(row) for row in rows if row.submitter.person and row.submitter.files}
+    counts = Counter(keys.values())
+    names = {}
+    for row, key in keys.items():
+        unique = key if counts[key] == 1 else _own_key(row)
+        names[row] = f"{unique}.html"
+    return names
+
+
+def _own_key(row: Row) -> str:
     return Sender(Platform.PLAIN, row.label, row.id).key
 
 
@@ -158,7 +169,7 @@ def _key(row: Row) -> str:
     """The sender's key, unless the sender was a group or the instructor had to say who it was."""
     sender = row.sheet.choice.copy.file.sender if row.sheet else row.submitter.files[0].sender
     assigned = any(decision.files for decision in row.submitter.decisions)
-    return own_key(row) if assigned or not (sender.name or sender.id) else sender.key
+    return _own_key(row) if assigned or not (sender.name or sender.id) else sender.key
 
 
 def _headline(master: Master, row: Row, in_gradebook: str) -> str:
@@ -191,7 +202,7 @@ def _scans(sheet: MarkSheet, scans: Scans) -> list[tuple[str, Passage]]:
 
 
 def _problems(
-    sheet: MarkSheet, marks: list[Mark], asked: dict[str, Question], scans: Scans
+    sheet: MarkSheet, marks: list[Mark], asked: dict[str, AskedPart], scans: Scans
 ) -> list[ProblemFeedback]:
     by_title: dict[str, list[Mark]] = {}
     for mark in marks:
@@ -216,12 +227,13 @@ def _score(marks: list[Mark]) -> str:
 
 def _errors_once(parts: list[PartFeedback]) -> list[PartFeedback]:
     """One forgotten import fails every check of its problem."""
-    return [
-        replace(part, verdict=RAISED_AGAIN, advice="")
-        if part.advice and n > 0 and part.advice == parts[n - 1].advice
-        else part
-        for n, part in enumerate(parts)
-    ]
+    shortened = parts[:1]
+    for above, part in pairwise(parts):
+        if part.advice and part.advice == above.advice:
+            shortened.append(replace(part, verdict=RAISED_AGAIN, advice=""))
+        else:
+            shortened.append(part)
+    return shortened
 
 
 def _verdict(mark: Mark, advice: str) -> str:
@@ -232,20 +244,20 @@ def _verdict(mark: Mark, advice: str) -> str:
     return RAISED if advice and mark.outcome is Outcome.ERROR else VERDICTS[mark.outcome]
 
 
-def signed(points: float) -> str:
+def _signed(points: float) -> str:
     """
-    >>> signed(-1.5), signed(0), signed(2)
+    >>> _signed(-1.5), _signed(0), _signed(2)
     ('−1.5', '0', '+2')
     """
     return f"{points:+g}".replace("-", "−") if points else "0"
 
 
 def _reasons(mark: Mark) -> list[tuple[str, str]]:
-    reasons = [(signed(-item.deduction), item.text) for item in mark.items]
+    reasons = [(_signed(-item.deduction), item.text) for item in mark.items]
     if mark.adjustment:
-        reasons.append((signed(mark.adjustment), "The marker’s own adjustment."))
+        reasons.append((_signed(mark.adjustment), "The marker’s own adjustment."))
     if mark.extra:
-        reasons.append((signed(mark.extra), "Extra credit."))
+        reasons.append((_signed(mark.extra), "Extra credit."))
     return reasons
 
 

@@ -18,7 +18,7 @@ class TextNotebook:
         if paragraphs:
             self._add(Passage("\n\n".join(paragraphs)))
 
-    def show(self, title: str, passages: list[Passage]) -> None:
+    def show(self, passages: list[Passage], title: str = "") -> None:
         if title and passages:
             self.say(f"**{title}**")
         for passage in passages:
@@ -31,8 +31,8 @@ class TextNotebook:
     def _add(self, passage: Passage) -> None:
         text = textwrap.indent(passage.text, "    ") if passage.is_code else passage.text
         # Jupyter would read an SVG as a document.
-        safe = [picture for picture in passage.pictures if "svg" not in picture[0]]
-        pictures = {f"picture{n}": dict([picture]) for n, picture in enumerate(safe)}
+        safe = [{kind: data} for kind, data in passage.pictures if "svg" not in kind]
+        pictures = {f"picture{n}": bundle for n, bundle in enumerate(safe)}
         links = "".join(f"\n\n![](attachment:{name})" for name in pictures)
         source = ACTIVE.sub(r"\g<0> ", text) + links
         self._cells.append(

@@ -51,7 +51,10 @@ def needed(latex: str, macros: Macros) -> str:
 def _closing_brace(text: str, start: int) -> int | None:
     depth = 1
     for token in re.finditer(r"\\.|[{}]", text[start : start + MAX_BODY]):
-        depth += {"{": 1, "}": -1}.get(token[0], 0)
+        if token[0] == "{":
+            depth += 1
+        elif token[0] == "}":
+            depth -= 1
         if depth == 0:
             return start + token.start()
     return None
@@ -64,5 +67,6 @@ def _as_def(found: re.Match, body: str) -> str:
     numbered = "".join(f"#{n}" for n in range(1, int(found["count"] or 0) + 1))
     if found["default"] is None:
         return rf"\def{name}{found['parameters'] or numbered}{{{body}}}"
+    # The first argument is optional: look for its [, and supply the default if there is none.
     full = rf"\def{name}Full[#1]{numbered.removeprefix('#1')}{{{body}}}"
     return rf"{full}\def{name}{{\@ifnextchar[{{{name}Full}}{{{name}Full[{found['default']}]}}}}"

@@ -45,13 +45,7 @@ def write_outputs(
     changes.keep(assignment, record)
     storage.write(assignment.table, spreadsheet.for_people(header, body))
 
-    uses = [(file, row.label, use) for row in rows for file, use in row.uses.items()]
-    uses += [(file, "", use) for file, use in attribution.unused]
-    files = {
-        (f.path, who, use.value, f.id) for f, who, use in uses if use is not FileUse.EMPTY_FOLDER
-    }
-    columns = ["file", "student", "use", "ref"]
-    storage.write(assignment.files, spreadsheet.for_people(columns, sorted(map(list, files))))
+    storage.write(assignment.files, _list_of_files(rows, attribution))
 
     in_gradebook = returns.in_gradebook(assignment, master, rows, roster, decisions)
     pages = feedback.write_pages(assignment, master, reader.store, rows, in_gradebook)
@@ -73,6 +67,17 @@ def write_outputs(
         _say(line)
 
 
+def _list_of_files(rows: list[Row], attribution: Attribution) -> bytes:
+    uses = [(file, row.label, use) for row in rows for file, use in row.uses.items()]
+    uses += [(file, "", use) for file, use in attribution.unused]
+    lines = {
+        (file.path, student, use.value, file.id)
+        for file, student, use in uses
+        if use is not FileUse.EMPTY_FOLDER
+    }
+    return spreadsheet.for_people(["file", "student", "use", "ref"], sorted(map(list, lines)))
+
+
 def _say(line: str) -> None:
     print(names.printable(line))
 
@@ -83,5 +88,6 @@ def _flag_copies(master: Master, rows: list[Row]) -> list[copying.Match]:
     matches = copying.find_matches(master, notebooks)
     notes = copying.notes(matches, {key: sheet.label for key, sheet in sheets.items()})
     for row in rows:
-        row.private_notes += notes.get(row.sheet.key, []) if row.sheet else []
+        if row.sheet:
+            row.private_notes += notes.get(row.sheet.key, [])
     return matches

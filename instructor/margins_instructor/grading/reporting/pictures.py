@@ -22,14 +22,21 @@ MAX_MEMORY = 4 * 2**30
 def pictures(content: bytes, side: int) -> tuple[list[Picture], int]:
     """The first pages, and how many there are in all."""
     if b"%PDF" in content[:1024]:
-        import pypdfium2
+        return _of_pdf(content, side)
+    return _of_photo(content, side)
 
-        document = pypdfium2.PdfDocument(content)
-        document.init_forms()
-        pages = [document[number] for number in range(min(len(document), MAX_PAGES))]
-        drawn = (page.render(scale=side / max(page.get_size())).to_pil() for page in pages)
-        return [_encoded(image) for image in drawn], len(document)
 
+def _of_pdf(content: bytes, side: int) -> tuple[list[Picture], int]:
+    import pypdfium2
+
+    document = pypdfium2.PdfDocument(content)
+    document.init_forms()
+    pages = [document[number] for number in range(min(len(document), MAX_PAGES))]
+    drawn = (page.render(scale=side / max(page.get_size())).to_pil() for page in pages)
+    return [_encoded(image) for image in drawn], len(document)
+
+
+def _of_photo(content: bytes, side: int) -> tuple[list[Picture], int]:
     import pillow_heif
 
     pillow_heif.register_heif_opener()

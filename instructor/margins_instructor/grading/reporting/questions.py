@@ -19,7 +19,7 @@ HEADING = re.compile(r"^#+ +.*", re.MULTILINE)
 
 
 @dataclass(frozen=True)
-class Question:
+class AskedPart:
     part: GradedPart
     problem: str  # its title
     name: str  # within the problem, such as "Check 2"
@@ -30,7 +30,7 @@ class Question:
         return self.problem if self.name == WRITTEN else f"{self.problem}: {self.name}"
 
 
-def questions(master: Master) -> dict[str, Question]:
+def questions(master: Master) -> dict[str, AskedPart]:
     """By the id of the part."""
     found = {}
     for number, (title, parts) in enumerate(table.problems(master).items(), 1):
@@ -41,13 +41,14 @@ def questions(master: Master) -> dict[str, Question]:
             name = WRITTEN if part.by_hand else "Check"
             if len(alike) > 1:
                 name += f" {alike.index(part) + 1}"
-            found[part.id] = Question(part, title, name, _text(master.blank.cells, part))
+            found[part.id] = AskedPart(part, title, name, _text(master.blank.cells, part))
     return found
 
 
 def _text(cells: list[NotebookNode], part: GradedPart) -> list[Passage]:
     end = [grade_id(cell) for cell in cells].index(part.id) + 1  # a task is its own question
-    prose = [c for c in cells[:end] if c.cell_type == "markdown" and not is_solution(c)]
+    markdown = [cell for cell in cells[:end] if cell.cell_type == "markdown"]
+    prose = [cell for cell in markdown if not is_solution(cell)]
     numbered = any(table.NUMBERED.search(cell.source) for cell in prose)
     heading = table.NUMBERED if numbered else HEADING
     passages: list[Passage] = []

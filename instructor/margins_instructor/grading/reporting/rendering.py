@@ -16,7 +16,7 @@ import nh3
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
-from margins_instructor import mathml
+from margins_instructor import katex, mathml
 from margins_instructor.grading import storage
 from margins_instructor.grading.reporting import macros
 from margins_instructor.grading.reporting.macros import Macros
@@ -25,15 +25,31 @@ MAX_TEXT = 50_000  # characters of one passage
 MAX_SECONDS = 5  # of processor time for one passage, after which its formulas stay as typed
 CUT = "\n\n*The rest is too long to show.*"
 ENVIRONMENTS = "|".join([*mathml.DISPLAYED, "aligned", "gathered", "cases", "array", ".?matrix"])
+INSIDE_DOLLARS = "|".join(
+    [
+        r"\\text\{[^{}$]*+(?:\$[^$\n]++\$[^{}$]*+)++\}",  # text that has formulas in it
+        r"\\.",
+        r"[^$\\\n]",
+        r"\n(?!\s*\n)",  # the end of a line, but not of the paragraph
+    ]
+)
 # As in Jupyter, formulas are taken out first, so that Markdown finds no list or emphasis in them.
 FORMULA = re.compile(
-    r"(?P<code>^ {0,3}(?P<fence>```+|~~~+).*?(?:^ {0,3}(?P=fence)|\Z)"
-    r"|(?<!`)(?P<ticks>`++)[^\n]{1,1000}?(?P=ticks)|\\\$)"
-    r"|\$\$(?P<display>.{1,5000}?)\$\$"
-    r"|\$(?P<inline>(?:\\text\{[^{}$]*+(?:\$[^$\n]++\$[^{}$]*+)++\}|\\.|[^$\\\n]|\n(?!\s*\n)){1,5000}+)\$"
-    r"|(?P<slashes>\\\\?)(?:\((?P<round>[^$`]{1,1000}?)(?P=slashes)\)"
-    r"|\[(?P<square>[^`]{1,5000}?)(?P=slashes)\])"
-    rf"|(?P<environment>\\begin\{{(?P<name>(?:{ENVIRONMENTS})\*?)\}}.{{1,5000}}?\\end\{{(?P=name)\}})",
+    "|".join(
+        [
+            # Where a dollar starts no formula: in a fenced block, in backticks, or escaped.
+            r"(?P<fenced>^ {0,3}(?P<fence>```+|~~~+).*?(?:^ {0,3}(?P=fence)|\Z))",
+            r"(?P<quoted>(?<!`)(?P<ticks>`++)[^\n]{1,1000}?(?P=ticks))",
+            r"(?P<escaped>\\\$)",
+            r"\$\$(?P<display>.{1,5000}?)\$\$",
+            rf"\$(?P<inline>(?:{INSIDE_DOLLARS}){{1,5000}}+)\$",
+            # \( \) and \[ \], also with the backslashes doubled.
+            r"(?P<before_round>\\\\?)\((?P<round>[^$`]{1,1000}?)(?P=before_round)\)",
+            r"(?P<before_square>\\\\?)\[(?P<square>[^`]{1,5000}?)(?P=before_square)\]",
+            rf"(?P<environment>\\begin\{{(?P<name>(?:{ENVIRONMENTS})\*?)\}}"
+            r".{1,5000}?\\end\{(?P=name)\})",
+        ]
+    ),
     re.DOTALL | re.MULTILINE,
 )
 # What people who know LaTeX write outside formulas.
@@ -85,42 +101,55 @@ def _render(text: str, defined: Macros, whole: bool) -> Markup:
 
 
 def _convert(text: str, defined: Macros, whole: bool) -> str:
-    text = text if len(text) <= MAX_TEXT else text[:MAX_TEXT] + CUT
+    if len(text) > MAX_TEXT:
+        text = text[:MAX_TEXT] + CUT
     text = re.sub(f"[{OPEN}{CLOSE}\0\ud800-\udfff]", "", text)
-    defined = defined | macros.extract(text)[1]
-    drawn: list[str] = []
-    deadline = time.thread_time() + MAX_SECONDS
-
-    def take_out(found: re.Match) -> str:
-        if found["code"] or time.thread_time() > deadline:
-            return found[0]
-        displayed = found["display"] or found["square"] or found["environment"]
-        latex, own = macros.extract(displayed or found["inline"] or found["round"])
-        defined.update(own)
-        drawn.append(mathml.formula(latex, bool(displayed), macros.needed(latex, defined)))
-        return f"{OPEN}{len(drawn) - 1}{CLOSE}"
-
-    text = FORMULA.sub(take_out, text)
+    text, formulas = _take_out_formulas(text, defined)
     for pattern, replacement in IN_PROSE.items():
         text = re.sub(pattern, replacement, text)
     page = _parser().render(text) if whole else _parser().renderInline(text)
     # A passage's headings must not join those of the page that shows it.
     page = re.sub(r"<h\d>(.*?)</h\d>", r"<p><strong>\1</strong></p>", page, flags=re.DOTALL)
-    places = {f"{OPEN}{number}{CLOSE}": mathml for number, mathml in enumerate(drawn)}
-    page = re.sub(
-        rf"({OPEN}\d+{CLOSE})([.,;:)]*)",
-        lambda found: _with_punctuation(places.get(found[1], ""), found[2]),
-        page,
-    )
+    page = _put_back_formulas(page, formulas)
     return nh3.clean(page, tags=TAGS, attributes={"*": ATTRIBUTES})
 
 
-def _with_punctuation(mathml: str, punctuation: str) -> str:
+def _take_out_formulas(text: str, defined: Macros) -> tuple[str, dict[str, str]]:
+    """The text with a placeholder for each formula, and each placeholder's formula as MathML."""
+    defined = defined | macros.extract(text)[1]
+    formulas: dict[str, str] = {}
+    deadline = time.thread_time() + MAX_SECONDS
+
+    def take_out(found: re.Match) -> str:
+        is_text = found["fenced"] or found["quoted"] or found["escaped"]
+        if is_text or time.thread_time() > deadline:
+            return found[0]
+        displayed = found["display"] or found["square"] or found["environment"]
+        latex, own = macros.extract(displayed or found["inline"] or found["round"])
+        defined.update(own)
+        placeholder = f"{OPEN}{len(formulas)}{CLOSE}"
+        formulas[placeholder] = mathml.formula(
+            latex, bool(displayed), macros.needed(latex, defined)
+        )
+        return placeholder
+
+    return FORMULA.sub(take_out, text), formulas
+
+
+def _put_back_formulas(page: str, formulas: dict[str, str]) -> str:
+    def put_back(found: re.Match) -> str:
+        placeholder, punctuation = found.groups()
+        return _with_punctuation(formulas.get(placeholder, ""), punctuation)
+
+    return re.sub(rf"({OPEN}\d+{CLOSE})([.,;:)]*)", put_back, page)
+
+
+def _with_punctuation(formula: str, punctuation: str) -> str:
     """A browser would start a line with the full stop that follows a formula."""
-    if not (punctuation and mathml.endswith("</math>")):
-        return mathml + punctuation
-    start = mathml.rindex("<math")
-    return f'{mathml[:start]}<span class="whole">{mathml[start:]}{punctuation}</span>'
+    if not (punctuation and formula.endswith("</math>")):
+        return formula + punctuation
+    start = formula.rindex("<math")
+    return f'{formula[:start]}<span class="whole">{formula[start:]}{punctuation}</span>'
 
 
 @functools.cache
@@ -132,7 +161,7 @@ def _parser() -> MarkdownIt:
 @contextlib.contextmanager
 def remembering(cache: Path) -> Iterator[None]:
     """Keep what the block typesets in the folder `cache`, as a class's formulas take seconds."""
-    sources = [Path(module.__file__ or "") for module in (mathml, macros)] + [Path(__file__)]
+    sources = [Path(module.__file__ or "") for module in (katex, mathml, macros)] + [Path(__file__)]
     version = storage.digest([source.read_text(encoding="utf-8") for source in sources])
     path = cache / "typeset.json"
     kept = {}

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from margins_instructor.grading import storage
-from margins_instructor.grading.assignment.written import Passage
+from margins_instructor.grading.assignment.written import Passage, Pictures
 from margins_instructor.grading.intake.store import File, Store
 
 CONVERTER = Path(__file__).with_name("pictures.py")
@@ -48,11 +48,14 @@ class Scans:
         """With any large photo that was pasted into it made smaller."""
         pictures: list[tuple[str, str]] = []
         for kind, data in passage.pictures:
-            smaller = self._convert(base64.b64decode(data))[0] if len(data) > SMALL else ()
+            smaller: Pictures = ()
+            if len(data) > SMALL:
+                smaller, _ = self._convert(base64.b64decode(data))
             pictures += smaller or [(kind, data)]
         return replace(passage, pictures=tuple(pictures))
 
-    def _convert(self, content: bytes) -> tuple[tuple[tuple[str, str], ...], int]:
+    def _convert(self, content: bytes) -> tuple[Pictures, int]:
+        """The first pages, and how many there are in all."""
         path = self.cache / "scans" / f"{hashlib.sha256(content).hexdigest()}-{self.side}.json"
         try:
             pictures, count = json.loads(path.read_bytes())

@@ -1,7 +1,7 @@
 // The mark, the comment and the extra credit of the open answer.
 
 import { byId, setText } from "./dom.js";
-import { applied, deduction, pointsOf, readPoints, rounded, signed, withTypedMark } from "./scores.js";
+import { adjustmentOf, applied, deduction, pointsOf, readPoints, signed, withTypedMark } from "./scores.js";
 import { changeAnswer, rubric, score, state } from "./state.js";
 
 const TYPING_PAUSE = 400; // milliseconds before a comment is sent
@@ -91,10 +91,10 @@ function explanation() {
   const { automatic, extra, held } = state.standing;
   const mark = pointsOf(score(), rubric());
   const items = applied(score(), rubric());
-  const own = rounded(mark - Math.max(0, points - deduction(items)));
+  const adjustment = items.length ? adjustmentOf(score()) : 0;
   const notes = [];
   if (mark === null) notes.push(automatic === null || held ? "not marked" : "given automatically");
-  if (mark !== null && items.length && own) notes.push(`with ${signed(own)} of your own`);
+  if (adjustment) notes.push(`with ${signed(adjustment)} of your own`);
   if (deduction(items) > points) notes.push("items stop at 0");
   if (extra) notes.push(`and ${extra} of extra credit`);
   return notes.join(", ");

@@ -1,4 +1,4 @@
-// Read typed numbers, and work out a score's points as marks/sheets.py does.
+// Read typed numbers, and make the score that a key or a typed mark asks for.
 
 export const CORRECT = "correct";
 
@@ -9,7 +9,7 @@ export function readPoints(text, most) {
   return points <= most ? points : null;
 }
 
-export function rounded(points) {
+function rounded(points) {
   return Number(points.toFixed(6));
 }
 
@@ -26,13 +26,17 @@ export function deduction(items) {
   return rounded(items.reduce((sum, item) => sum + item.deduction, 0));
 }
 
-/** Null if the score says nothing. */
+/** What a typed mark adds to the mark that its items gave when it was typed. */
+export function adjustmentOf(score) {
+  if (score.typed === null) return 0;
+  return rounded(score.typed - Math.max(0, score.out_of - score.deducted));
+}
+
+/** For showing a mark that the server has not yet had. Null if the score says nothing. */
 export function pointsOf(score, rubric) {
   const items = applied(score, rubric);
   if (!score || (score.typed === null && !items.length)) return null;
-  const byItems = Math.max(0, score.out_of - deduction(items));
-  if (score.typed === null) return rounded(byItems);
-  return rounded(byItems + score.typed - Math.max(0, score.out_of - score.deducted));
+  return rounded(Math.max(0, score.out_of - deduction(items)) + adjustmentOf(score));
 }
 
 /** The items alone decide the mark again. "Correct" excludes those that take points off. */
