@@ -74,7 +74,8 @@ def as_sample(X: ArrayLike, y: ArrayLike, *, intercept: bool = False) -> tuple[A
     """A sample: an n x d matrix and n labels. Fitting an intercept needs both classes."""
     if not isinstance(intercept, bool | np.bool_):
         raise ValueError(f"intercept must be True or False, not {intercept!r}.")
-    X, y = as_numbers(X, "X"), as_labels(y)
+    X = as_numbers(X, "X")
+    y = as_labels(y)
     if X.size == 0:
         raise ValueError(f"X is empty (shape {X.shape}). Give at least one point and one feature.")
     if X.ndim != 2:

@@ -146,7 +146,8 @@ def _without_factor(text: str) -> tuple[str, float]:
     if re.search("[,;]", re.sub(r"(?<=\d),(?=\d)", "", outside)):
         return text, 1.0
     for group in re.finditer(r"[(\[{]_*[)\]}]", outside):
-        before, after = text[: group.start()].strip(), text[group.end() :].strip()
+        before = text[: group.start()].strip()
+        after = text[group.end() :].strip()
         entries = text[group.start() + 1 : group.end() - 1]
         is_argument = re.search(r"(sqrt|ln|exp|\^|/)$", before)
         if is_argument or not re.search(r"[,;]|\d\s+-?\d", _masked(entries)):
@@ -154,7 +155,8 @@ def _without_factor(text: str) -> tuple[str, float]:
         if after[:1] not in ("", "/", "*"):
             break
         before = f"{before}1" if before in ("", "+", "-") else before.removesuffix("*")
-        left, right = _Parser(before), _Parser(f"1{after}")
+        left = _Parser(before)
+        right = _Parser(f"1{after}")
         factor = left.whole(left.product) * right.whole(right.product)
         return text[group.start() : group.end()], factor
     return text, 1.0
@@ -258,7 +260,8 @@ class _Parser:
         if not re.match(r"\.?\d", token):
             raise self.unexpected()
         if THOUSANDS.fullmatch(token):
-            whole, decimal = token.replace(",", ""), token.replace(",", ".")
+            whole = token.replace(",", "")
+            decimal = token.replace(",", ".")
             raise Unreadable(f"Is {token} the number {whole}, or {decimal}? Type one of those.")
         return _finite(float(self.tokens.pop(0).replace(",", ".")))
 

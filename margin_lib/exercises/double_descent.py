@@ -9,7 +9,9 @@ from margin_lib.exercises.checking import ROUNDING, Wrong, compare, expect, numb
 from margin_lib.exercises.verdict import exercise
 from margin_lib.inputs import Array
 
-LARGE, SMALL = 100, 1  # the magnifications that Exercise 3 asks for, with two and three features
+# the magnifications that Exercise 3 asks for, with two and three features
+LARGE = 100
+SMALL = 1
 
 
 @exercise

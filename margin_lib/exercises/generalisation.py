@@ -72,7 +72,8 @@ def bound_by_hand(size: Any, loss: Any, bound: Any) -> str:
 
 
 def _check_fit(function: Any, y: Array) -> None:
-    result, n = call(function, y=y), len(y)
+    result = call(function, y=y)
+    n = len(y)
     inputs = on({"y": y})
     if not isinstance(result, tuple | list) or len(result) != 2:
         raise Wrong(f"Return two arrays: U, and then a.\n{inputs}")

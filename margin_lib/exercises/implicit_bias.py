@@ -16,8 +16,10 @@ TIE = 1e-12  # a relative difference this small may be only the rounding of type
 
 @exercise
 def by_hand(eta_limit: Any, first: Any, eventually: Any) -> str:
-    X, y = np.array([[2, 0], [0, 1], [-1, 0]]), np.array([1, 1, -1])
-    sigma, total = np.linalg.norm(X, 2), y @ X
+    X = np.array([[2, 0], [0, 1], [-1, 0]])
+    y = np.array([1, 1, -1])
+    sigma = np.linalg.norm(X, 2)
+    total = y @ X
     fit = ml.hard_margin(X, y, intercept=False)
     expect(
         eta_limit,

@@ -16,7 +16,8 @@ TWO_FIGURES = 2e-2  # the same, when it has 1.4
 
 def _quadratic_margin(positive: Array, negative: Array) -> float:
     """Half the distance between two points' features under (1 + x.x')^2, free of cancellation."""
-    gap, total = positive - negative, positive + negative
+    gap = positive - negative
+    total = positive + negative
     return float(
         np.sqrt(2 * gap @ gap + ((gap @ gap) * (total @ total) + (gap @ total) ** 2) / 2) / 2
     )
@@ -53,7 +54,8 @@ def feature_margin(function: Any) -> str:
         for c, b in [([1.0, -2], 0.0), ([1.0, -1], 2.0)]
     ]
     for n in 3, 6, 20:
-        X, y = rng.normal(size=(n, 2)), rng.choice([-1.0, 1.0], n)
+        X = rng.normal(size=(n, 2))
+        y = rng.choice([-1.0, 1.0], n)
         cases += [{"K": (1 + X @ X.T) ** 2, "y": y, "c": rng.normal(size=n), "b": rng.normal()}]
 
     def smallest(K: Array, y: Array, c: Array, b: float) -> float:
@@ -150,7 +152,8 @@ def feature_map(function: Any) -> str:
     if any(row.ndim != 1 or not row.size or row.shape != rows[0].shape for row in rows):
         raise Wrong("Return a flat list of features, of the same length for every point.")
     found = np.array(rows) @ np.array(rows).T
-    dots, products = points @ points.T, np.outer(points.prod(axis=1), points.prod(axis=1))
+    dots = points @ points.T
+    products = np.outer(points.prod(axis=1), points.prod(axis=1))
     right = 4 * dots + dots**2
 
     def differs(K: Array, tolerance: float = THREE_FIGURES) -> Array:

@@ -19,7 +19,9 @@ TIE = 1e-9  # Lengths and scores here are of order 1, so a smaller difference is
 
 @exercise
 def count_the_choices(choices: Any, tests: Any, bound: Any) -> str:
-    n, constants, delta = 50, 4, 0.05
+    n = 50
+    constants = 4
+    delta = 0.05
     m = n * (n - 1) * constants
     expect(
         choices,
@@ -85,7 +87,10 @@ def fits_any_signs(points: Any) -> str:
 
 @exercise
 def leave_one_out_bounds(from_support: Any, from_margin: Any) -> str:
-    n, support, R, length = 500, 40, 6, 1.5
+    n = 500
+    support = 40
+    R = 6
+    length = 1.5
     one_test_each = (
         "There is one test for each point of this sample. Theorem 8.1 divides by n + 1 only "
         "because its sample has n + 1 points."

@@ -11,8 +11,11 @@ from margin_lib.exercises.verdict import exercise
 
 @exercise
 def by_hand(functional: Any, geometric: Any) -> str:
-    X, y, w = np.array([[1, 1], [-2, 1], [-1, 3]]), np.array([1, -1, -1]), np.array([12, 5])
-    margins, length = geometry.functional_margins(X, y, w), np.linalg.norm(w)
+    X = np.array([[1, 1], [-2, 1], [-1, 3]])
+    y = np.array([1, -1, -1])
+    w = np.array([12, 5])
+    margins = geometry.functional_margins(X, y, w)
+    length = np.linalg.norm(w)
     if numbers(functional, "The functional margin").shape == (3,):
         raise Wrong("Those are the three points' margins. Which of them is the sample's margin?")
     mistakes = {

@@ -122,12 +122,17 @@ def _field(labelled: re.Match[str], line: int) -> Field | None:
     except (SyntaxError, ValueError):
         return None
     if not isinstance(value, list):
-        depth, grows, rows = 0, False, [[value]]
+        depth = 0
+        grows = False
+        rows = [[value]]
     elif not isinstance(value[0], list):
-        depth, grows, rows = 1, value == [...], [value]
+        depth = 1
+        grows = value == [...]
+        rows = [value]
     else:
         grows = value[-1] is ...
-        depth, rows = 2, value[:-1] if grows else value
+        depth = 2
+        rows = value[:-1] if grows else value
     if not all(isinstance(row, list) and all(map(_is_entry, row)) for row in rows):
         return None
 
@@ -135,7 +140,8 @@ def _field(labelled: re.Match[str], line: int) -> Field | None:
     ticks = TICKS.fullmatch(names)
     columns = names.split(", ")
     if not label or not (ticks or (depth and len(columns) == len(rows[0]))):
-        label, columns = labelled["label"].strip(), []
+        label = labelled["label"].strip()
+        columns = []
     return Field(
         name=labelled["name"],
         line=line,

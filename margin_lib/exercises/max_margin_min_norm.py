@@ -21,7 +21,8 @@ MOST_ILL_CONDITIONED = 1e6  # beyond this, two points are too nearly parallel to
 
 @exercise
 def by_hand(w: Any, margin: Any) -> str:
-    X, y = np.array([[4, 0], [0, -3], [1, 2]]), np.array([1, -1, 1])
+    X = np.array([[4, 0], [0, -3], [1, 2]])
+    y = np.array([1, -1, 1])
     fit = ml.hard_margin(X, y, intercept=False)
     w = numbers(w, "Your w*", (2,))
     margins = ml.functional_margins(X, y, w)
@@ -66,7 +67,8 @@ def shortest_multiple(function: Any) -> str:
         {"X": np.array([[2.0, 0], [0, -1]]), "y": np.array([1.0, -1]), "w": np.array([3.0, 4])}
     ]
     for n, d, length in (6, 3, 0.01), (30, 5, 100):
-        X, w = rng.normal(size=(n, d)), length * rng.normal(size=d)
+        X = rng.normal(size=(n, d))
+        w = length * rng.normal(size=d)
         cases.append({"X": X, "y": np.sign(X @ w), "w": w})
     margins = ml.functional_margins
     compare(
@@ -107,7 +109,8 @@ def two_interpolators(X: Any, y: Any) -> str:
             "Your points are on one line through the origin, or nearly, so X w = y has "
             "no unique solution."
         )
-    exact, fit = np.linalg.solve(X, y), ml.hard_margin(X, y, intercept=False)
+    exact = np.linalg.solve(X, y)
+    fit = ml.hard_margin(X, y, intercept=False)
     if len(fit.on_margin) == 2:
         raise Wrong(
             f"Both are {shown(exact)}, because both constraints are active at w*. In the "

@@ -28,7 +28,8 @@ CLAIMS = {
 
 @exercise
 def by_hand(w: Any, b: Any, updates: Any) -> str:
-    X, y = np.array([[1], [2]]), np.array([-1, 1])
+    X = np.array([[1], [2]])
+    y = np.array([-1, 1])
     run = ml.perceptron(X, y, intercept=True)
     found = [float(numbers(w, "Your w", ())), float(numbers(b, "Your b", ()))]
     mistakes = {

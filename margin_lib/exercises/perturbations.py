@@ -15,7 +15,9 @@ CHANGE = 0.01  # the most that exercise 3 may change a feature by
 
 @exercise
 def safe_radii(radii: Any) -> str:
-    x, y, w = np.array([1, 3, -1]), -1, np.array([2, -1, 2])
+    x = np.array([1, 3, -1])
+    y = -1
+    w = np.array([2, -1, 2])
     right = np.array([norm(geometry.worst_perturbation(x, y, w, p=p), p) for p in (1, 2, np.inf)])
     margin = y * (w @ x)
     expect(

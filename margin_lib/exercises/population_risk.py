@@ -110,7 +110,9 @@ def narrow_but_safe(X: Any, y: Any) -> str:
 
 @exercise
 def interval(half_width: Any, test_points: Any) -> str:
-    m, error, wanted = 400, 0.1, 0.01
+    m = 400
+    error = 0.1
+    wanted = 0.01
     deviation = sqrt(error * (1 - error) / m)
     right = 1.96 * deviation
     expect(

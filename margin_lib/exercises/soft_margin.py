@@ -15,8 +15,11 @@ ON_THE_BOUNDARY = 1e-9  # A functional margin this close to 0 is 0, and so is an
 
 @exercise
 def by_hand(slack: Any, objective: Any) -> str:
-    X, y = np.array([[2, 1], [1, 0.5], [0, 0.5], [1, 1]]), np.array([1, 1, -1, -1])
-    w, b, C = np.array([1, 2]), -1.5, 2
+    X = np.array([[2, 1], [1, 0.5], [0, 0.5], [1, 1]])
+    y = np.array([1, 1, -1, -1])
+    w = np.array([1, 2])
+    b = -1.5
+    C = 2
     margins = ml.functional_margins(X, y, w, b)
     right = np.maximum(0, 1 - margins)
     expect(
@@ -54,7 +57,9 @@ def by_hand(slack: Any, objective: Any) -> str:
 
 @exercise
 def pegasos_by_hand(after_first: Any, after_second: Any) -> str:
-    lam, w, z = 0.5, np.array([1.0, -1.0]), np.array([1.0, 0.5])  # z is the first point's y x
+    lam = 0.5
+    w = np.array([1.0, -1.0])
+    z = np.array([1.0, 0.5])  # the first point's y x
     first = (1 - 1 / 4) * w + z / (4 * lam)
     expect(
         after_first,
@@ -109,7 +114,8 @@ def intercepts(function: Any) -> str:
         return b.min(), b.max()
 
     def only_support(X: Array, y: Array, alpha: Array, C: float) -> tuple[float, float]:
-        b, free = y - X @ ((alpha * y) @ X), (alpha > 0) & (alpha < C)
+        b = y - X @ ((alpha * y) @ X)
+        free = (alpha > 0) & (alpha < C)
         return b[free | (alpha * y < 0)].max(), b[free | (alpha * y > 0)].min()
 
     def tightest(b: Array, y: Array, alpha: Array, C: float) -> tuple[float, float]:

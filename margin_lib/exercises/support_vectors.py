@@ -25,7 +25,8 @@ def _about_direction(w: Any, right: Array) -> str:
 
 @exercise
 def from_the_hulls(w: Any, b: Any) -> str:
-    X, y = np.array([[0, 0], [-1, 1], [1, 3], [3, 1], [4, 4]]), np.array([-1, -1, 1, 1, 1])
+    X = np.array([[0, 0], [-1, 1], [1, 3], [3, 1], [4, 4]])
+    y = np.array([-1, -1, 1, 1, 1])
     fit = ml.hard_margin(X, y, intercept=True)
     expect(
         w,
@@ -55,7 +56,8 @@ def from_the_hulls(w: Any, b: Any) -> str:
 
 @exercise
 def dual_by_hand(alpha: Any, w: Any) -> str:
-    X, y = np.array([[1, 0], [1, -1]]), np.array([1, -1])
+    X = np.array([[1, 0], [1, -1]])
+    y = np.array([1, -1])
     fit = ml.hard_margin(X, y, intercept=False)
     expect(
         alpha,
@@ -83,7 +85,8 @@ def dual_by_hand(alpha: Any, w: Any) -> str:
 
 @exercise
 def by_hand(w: Any, b: Any, alpha: Any) -> str:
-    X, y = np.array([[1, 1], [5, 0], [5, 4], [7, 1]]), np.array([-1, 1, 1, 1])
+    X = np.array([[1, 1], [5, 0], [5, 4], [7, 1]])
+    y = np.array([-1, 1, 1, 1])
     fit = ml.hard_margin(X, y, intercept=True)
     scale = "The direction is right. Scale w so that ‖w‖ is 1 over the margin"
     expect(
@@ -134,7 +137,8 @@ def ceiling(function: Any) -> str:
     X, y = datasets.three_points()
     cases = [{"X": X, "y": y, "alpha": np.array(a)} for a in ([2.0, 0, 2], [1.0, 3, 4])]
     for n, d in (6, 3), (20, 5):
-        y, alpha = np.resize([1.0, -1.0, 1.0], n), rng.random(n)
+        y = np.resize([1.0, -1.0, 1.0], n)
+        alpha = rng.random(n)
         alpha[y > 0] *= alpha[y < 0].sum() / alpha[y > 0].sum()
         cases += [{"X": rng.normal(size=(n, d)) + 2 * y[:, None], "y": y, "alpha": alpha}]
 

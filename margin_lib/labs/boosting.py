@@ -73,7 +73,8 @@ def adaboost(M: Array, rounds: int) -> tuple[list[int], Array, Array]:
     D = np.full(len(M), 1 / len(M))
     if (M > 0).all(axis=0).any():
         return [int(M.sum(axis=0).argmax())], np.ones(1), D
-    chosen, a = [], []
+    chosen = []
+    a = []
     for _ in range(rounds):
         edges = D @ M
         best = int(edges.round(DECIMALS).argmax())
@@ -143,13 +144,15 @@ def _regions(thresholds: Array, chosen: list[int], a: Array) -> list[Shape]:
     )
     scores = stumps(((low + high) / 2).reshape(-1, 2), thresholds)[:, chosen] @ a
     signs = np.sign(scores.round(DECIMALS)).reshape(low.shape[:2])
-    lower_right, upper_left = np.where([True, False], high, low), np.where([True, False], low, high)
+    lower_right = np.where([True, False], high, low)
+    upper_left = np.where([True, False], low, high)
     outlines = np.stack([low, lower_right, high, upper_left, np.full(low.shape, np.nan)], axis=2)
     shapes: list[Shape] = [
         Area(outlines[signs == label].reshape(-1, 2), color, 0.08)
         for label, (color, _) in draw.CLASSES.items()
     ]
-    right, top = signs[:-1] != signs[1:], signs[:, :-1] != signs[:, 1:]
+    right = signs[:-1] != signs[1:]
+    top = signs[:, :-1] != signs[:, 1:]
     starts = np.vstack([lower_right[:-1][right], upper_left[:, :-1][top]])
     ends = np.vstack([high[:-1][right], high[:, :-1][top]])
     return [*shapes, Line(draw.segments(starts, ends))]
@@ -273,7 +276,8 @@ def _bars_panel(name: str, heights: tuple[int, ...], names: tuple[str, ...], col
 
 
 def _gap_panel(margins: Array, edges: Array) -> Panel:
-    left, right = -0.6, 7.6
+    left = -0.6
+    right = 7.6
     axes = Axes(
         (left, right),
         (-1.1, 1.1),
@@ -284,7 +288,8 @@ def _gap_panel(margins: Array, edges: Array) -> Panel:
         height=220,
         xticks=tuple(enumerate(POINT_NAMES + LEARNER_NAMES)),
     )
-    low, high = margins.min(), edges.max()
+    low = margins.min()
+    high = edges.max()
     shapes: list[Shape] = [
         Area([(left, low), (right, low), (right, high), (left, high)], "muted", 0.15),
         Line([(left, low), (right, low)], "accent", 1.5),

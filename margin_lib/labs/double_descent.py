@@ -65,7 +65,8 @@ def cosines(x: ArrayLike, p: int, decay: float = 1) -> Array:
 def fitted_curves(inputs: ArrayLike, decay: float = 1) -> dict[int, Array]:
     """For each p, the minimum-norm least-squares fit, evaluated on GRID."""
     x, y = sample(inputs)
-    X, new = cosines(x, max(SIZES), decay), cosines(GRID, max(SIZES), decay)
+    X = cosines(x, max(SIZES), decay)
+    new = cosines(GRID, max(SIZES), decay)
     return {p: new[:, :p] @ np.linalg.lstsq(X[:, :p], y, NEGLIGIBLE)[0] for p in SIZES}
 
 
@@ -99,7 +100,8 @@ def two_fits() -> Scene:
 
 def line_of_solutions() -> Scene:
     axes = Axes((-1, 5.5), (-0.8, 3.2), "w₁", "w₂", width=340)
-    shortest, other = np.array([1, 2]), np.array([3.4, 0.8])
+    shortest = np.array([1, 2])
+    other = np.array([3.4, 0.8])
     shapes: list[Shape] = [
         Line(draw.ball((0, 0), np.hypot(*shortest)), "muted", 1, dashed=True),
         Line(draw.level_line(axes, (1, 2), 5), label="w₁ + 2w₂ = 5"),

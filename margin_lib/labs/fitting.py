@@ -14,7 +14,8 @@ SMALL_MARGIN = 0.01  # below this, three decimals show fewer than two figures
 
 # A lab's points lie on a grid, so values that differ by less than ROUNDING are equal. Rounding them
 # to DECIMALS places makes such a tie exact.
-ROUNDING, DECIMALS = 1e-9, 9
+ROUNDING = 1e-9
+DECIMALS = 9
 
 ONE_CLASS = "There is only one class, so there is no gap to put a boundary in."
 

@@ -127,7 +127,8 @@ def _error_curves(steps: Array, snapshots: list[Snapshot]) -> list[Shape]:
 
 def two_runs() -> Scene:
     steps = list(range(5, 301, 5))
-    panels, endings = [], []
+    panels = []
+    endings = []
     for title, random_labels in ("True labels", False), ("Random labels", True):
         run = history(*start(), noisy_xor(random_labels=random_labels), steps)
         axes = Axes((0, 300), (-0.02, 0.6), "step", "error", title, width=250, height=190)
@@ -199,7 +200,8 @@ def _neuron_marks(U: Array, edges: Array, shares: Array) -> list[Shape]:
 
 
 def neurons_scene(state: Neurons) -> Scene:
-    U, signs = np.array([state.u1, state.u2, state.u3], dtype=float), random_signs(state.seed)
+    U = np.array([state.u1, state.u2, state.u3], dtype=float)
+    signs = random_signs(state.seed)
     lengths = norm(U, axis=1)
     A = lengths.sum()
     shares = lengths / (A or 1)
@@ -246,7 +248,10 @@ SIZES = (SMALL_START, 0.03, 0.1, 0.3, 1, 1.5, 2, 3, 10)
 # The steps that are drawn. No gap is above 50, so that a browser can keep up.
 STEPS = (*range(10, 100, 10), *range(100, 500, 20), *range(500, 4001, 50))
 FIRST_SHOWN = STEPS.index(100)
-LATE_STEP, HIGH_ERROR, LOW_ERROR = 1000, 0.2, 0.02  # what the goal counts as grokking
+# what the goal counts as grokking
+LATE_STEP = 1000
+HIGH_ERROR = 0.2
+LOW_ERROR = 0.02
 COURSE = Axes(
     (0.95, 3.65),
     (-0.06, 0.5),

@@ -134,9 +134,13 @@ def projection_picture() -> Scene:
     )
 
 
-N, FLIP, MOST_FEATURES, SEED = 50, 0.1, 10_000, 0
+N = 50
+FLIP = 0.1
+MOST_FEATURES = 10_000
+SEED = 0
 OPENING = {"A": (5000, 4.0), "B": (1000, 1000**0.6)}  # each sample's d and |mu|^2
-WEAK, TARGET = 1.2, 0.13  # the starting log10 |mu|^2, and the risk to beat
+WEAK = 1.2  # the starting log10 |mu|^2
+TARGET = 0.13  # the risk to beat
 MAP = Axes(
     (1, 4),
     (0, 2.4),
@@ -230,7 +234,10 @@ def _along_w(result: Fitted | None, title: str, *, fresh: bool, width: int, reac
 
 def two_perfect_fits(*, new_points: bool = False) -> Scene:
     """The opening puzzle, or with new_points=True its answer."""
-    panels, lines, margins, shifts = [], [], [], []
+    panels = []
+    lines = []
+    margins = []
+    shifts = []
     for name, (d, signal) in OPENING.items():
         result = fitted(d, signal)
         assert result is not None  # d >= n
@@ -257,7 +264,8 @@ def two_parts_picture() -> Scene:
     """Each training point's functional margin, as the part from mu plus the part from its noise."""
     _, cluster, y = _draws(SEED)
     rows = np.linspace(1, 0.04, N)
-    panels, scores = [], []
+    panels = []
+    scores = []
     for name, (d, signal) in OPENING.items():
         result = fitted(d, signal)
         assert result is not None  # d >= n
@@ -266,7 +274,8 @@ def two_parts_picture() -> Scene:
         turns = np.column_stack([y * cluster * scores[-1], rows])
         ends = np.column_stack([y * result.distances / result.fit.margin, rows])
         title = f"{name}:  m = {scores[-1]:.2f}"
-        xlabel, ylabel = "functional margin", "one row for each point"
+        xlabel = "functional margin"
+        ylabel = "one row for each point"
         axes = Axes((-0.9, 1.2), (0, 1.04), xlabel, ylabel, title, 310, 270, yticks=())
         shapes: list[Shape] = [
             Line(draw.segments(starts, turns), "good", 3.5, label="from the centre"),

@@ -82,7 +82,9 @@ def flow(Z: Array, w: ArrayLike, powers: ArrayLike) -> Array:
     if (np.diff([s, *stops]) < 0).any():
         raise ValueError("powers must be in increasing order.")
     w = np.asarray(w, dtype=float)
-    path, squared_lengths, steps = [w], (Z**2).sum(axis=1), 0
+    path = [w]
+    squared_lengths = (Z**2).sum(axis=1)
+    steps = 0
     for stop in stops:
         while s < stop:
             steps += 1
@@ -95,7 +97,8 @@ def flow(Z: Array, w: ArrayLike, powers: ArrayLike) -> Array:
             k2 = rates(s + h / 2, w + h / 2 * k1) @ Z
             k3 = rates(s + h / 2, w + h / 2 * k2) @ Z
             k4 = rates(s + h, w + h * k3) @ Z
-            s, w = s + h, w + h / 6 * (k1 + 2 * k2 + 2 * k3 + k4)
+            s = s + h
+            w = w + h / 6 * (k1 + 2 * k2 + 2 * k3 + k4)
         path.append(w)
     return np.array(path)
 
@@ -131,7 +134,8 @@ def _discs(X: Array, shares: Array) -> list[Shape]:
     return [Dots([], "accent", size=6, opacity=0.3, label="share of the aᵢ"), *discs]
 
 
-LONGEST, LOW_LOSS = 5, 0.1
+LONGEST = 5
+LOW_LOSS = 0.1
 DATA_SPACE = Axes(PLANE.xlim, PLANE.ylim, title="Data space")
 WEIGHT_SPACE = Axes((-4, 5), (-2, 7), "w₁", "w₂", "Weight space", step=0.1)
 
@@ -143,7 +147,8 @@ class Weights:
 
 def loss_scene(state: Weights) -> Scene:
     X, y = lopsided_sample()
-    Z, w = y[:, None] * X, np.array(state.w)
+    Z = y[:, None] * X
+    w = np.array(state.w)
     loss = np.logaddexp(0, -Z @ w).sum()
     shares = _shares(Z, w)
     downhill = shares @ Z / norm(shares @ Z)
@@ -211,7 +216,8 @@ def clock_scene(state: Clock) -> Scene:
     X, y = lopsided_sample()
     powers, path, fractions = trajectory(state.start)
     now = int(abs(powers - state.power).argmin())
-    w, margins = path[now], y * (X @ path[now])
+    w = path[now]
+    margins = y * (X @ path[now])
     shares = _shares(y[:, None] * X, w)
 
     best = ml.hard_margin(X, y, intercept=False)

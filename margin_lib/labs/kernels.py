@@ -129,7 +129,8 @@ def _distance(X: Array, curve: Array) -> float:
     steps = np.diff(curve, axis=0)
     lengths = (steps**2).sum(axis=1)
     real = lengths > 0
-    offsets, steps = X[:, None] - curve[:-1][real], steps[real]
+    offsets = X[:, None] - curve[:-1][real]
+    steps = steps[real]
     along = np.clip((offsets * steps).sum(axis=2) / lengths[real], 0, 1)
     return float(np.linalg.norm(offsets - along[..., None] * steps, axis=2).min(initial=inf))
 
@@ -191,7 +192,9 @@ def _no_boundary(heading: str) -> list[Shape]:
 
 def _outcome(setting: Setting, contradictory: bool) -> tuple[list[Shape], Array, str]:
     """What goes under the points, the support vectors, and the readout."""
-    X, y, nothing = setting.X, setting.y, np.empty((0, 2))
+    X = setting.X
+    y = setting.y
+    nothing = np.empty((0, 2))
     if len(set(y)) == 1:
         return [], nothing, ONE_CLASS
     if contradictory and setting.hard:
@@ -269,8 +272,10 @@ def curved_boundary() -> Lab[Setting]:
     return Lab(kernel_scene, start, [*controls, Button("Shuffle labels", shuffle)], editable=True)
 
 
-BUMP_WIDTH, SHORT = 0.5, 1.6
-TWO_INPUTS, TWO_LABELS = np.array([-0.5, 0.5]), np.array([1.0, -1.0])
+BUMP_WIDTH = 0.5
+SHORT = 1.6
+TWO_INPUTS = np.array([-0.5, 0.5])
+TWO_LABELS = np.array([1.0, -1.0])
 GRAPH = Axes((-2, 2), (-2.6, 2.6), "x", "h(x)", width=520, height=330, step=0.05)
 
 
@@ -345,7 +350,8 @@ SQUARE = Axes((-2.5, 2.5), (-2.5, 2.5), title="Input space", step=0.1)
 
 def _gram_panel(K: Array, y: Array) -> Panel:
     """K as shaded squares, with the positive points first."""
-    n, positives = len(y), int(np.sum(y > 0))
+    n = len(y)
+    positives = int(np.sum(y > 0))
     order = np.argsort(-y, kind="stable")
     shades = np.rint(SHADES * K[np.ix_(order, order)])
     corners = np.array([(0, 0), (1, 0), (1, -1), (0, -1)])

@@ -38,12 +38,19 @@ def cap_share(t: Array, dimension: int) -> Array:
     cos = np.clip(t, -1, 1)
     sin_squared = 1 - cos**2
     if dimension % 2:
-        first, share, whole, term = 3, (1 - cos) / 2, 2.0, cos * sin_squared
+        first = 3
+        share = (1 - cos) / 2
+        whole = 2.0
+        term = cos * sin_squared
     else:
-        first, share, whole, term = 2, np.arccos(cos) / np.pi, np.pi, cos * np.sqrt(sin_squared)
+        first = 2
+        share = np.arccos(cos) / np.pi
+        whole = np.pi
+        term = cos * np.sqrt(sin_squared)
     for m in range(first, dimension - 1, 2):
         whole *= (m - 1) / m  # the integral of sin^m from 0 to pi
-        share, term = share - term / (m * whole), term * sin_squared
+        share = share - term / (m * whole)
+        term = term * sin_squared
     return np.clip(share, 0, 1)
 
 
@@ -63,7 +70,8 @@ class Rings:
 
     def draw(self, n: int, rng: np.random.Generator) -> tuple[Array, Array]:
         """n independent points, and their labels."""
-        y, v = rng.choice([-1.0, 1.0], n), rng.normal(size=(n, self.d - 1))
+        y = rng.choice([-1.0, 1.0], n)
+        v = rng.normal(size=(n, self.d - 1))
         h = rng.choice(self.heights, n)
         rest = (np.sqrt(1 - h**2) / np.linalg.norm(v, axis=1))[:, None] * v
         return np.column_stack([y * h, rest]), y
@@ -76,7 +84,8 @@ class Rings:
     def risks(self, first: Array, rest: Array) -> Array:
         """The exact risks of several w, given each one's first weight and the norm of the rest."""
         h = np.asarray(self.heights)
-        signal, noise = np.outer(first, h), np.outer(rest, np.sqrt(1 - h**2))
+        signal = np.outer(first, h)
+        noise = np.outer(rest, np.sqrt(1 - h**2))
         without_noise = np.where(signal > 0, 1.0, -1.0)  # always right, or always wrong
         ratio = np.divide(signal, noise, out=without_noise, where=noise > 0)
         return cap_share(ratio, self.d - 1).mean(axis=1)
@@ -84,7 +93,8 @@ class Rings:
 
 def twins() -> dict[str, tuple[Array, Array, Rings]]:
     """The opening puzzle: a sample of pure signal, and one of pure noise enlarged to its margin."""
-    signal, noise = Rings(1000, [0.9]), Rings(1000, [0.0])
+    signal = Rings(1000, [0.9])
+    noise = Rings(1000, [0.0])
     A, B = (population.draw(200, np.random.default_rng(0)) for population in (signal, noise))
     scale = ml.hard_margin(*A, intercept=False).margin / ml.hard_margin(*B, intercept=False).margin
     return {"A": (*A, signal), "B": (scale * B[0], B[1], noise)}
@@ -167,14 +177,16 @@ def keep_two_points() -> Lab[Pair]:
 
 def split_picture() -> Scene:
     """The largest gap between two random halves, for each of the opening samples."""
-    panels, gaps = [], []
+    panels = []
+    gaps = []
     rng = np.random.default_rng(0)
     signs = rng.permutation(np.repeat([1.0, -1.0], 100))
     rows = signs / 2 + rng.uniform(-0.25, 0.25, len(signs))
     for name, (X, y, _) in twins().items():
         V = (signs * y) @ X
         margins = ml.geometric_margins(X, y, V)
-        training, test = margins[signs > 0].mean(), margins[signs < 0].mean()
+        training = margins[signs > 0].mean()
+        test = margins[signs < 0].mean()
         gaps.append(training - test)
         title = f"Sample {name}: largest gap {gaps[-1]:.2f}"
         ticks = ((0.5, "training"), (-0.5, "test"))
@@ -230,7 +242,8 @@ def rings_picture() -> Scene:
 
 
 def walk_picture() -> Scene:
-    rng, n = np.random.default_rng(3), 100
+    rng = np.random.default_rng(3)
+    n = 100
     angles = rng.uniform(-1, 1, n) * np.arccos(0.3)
     Z = np.column_stack([np.cos(angles), np.sin(angles)])
 
@@ -254,7 +267,8 @@ def walk_picture() -> Scene:
 
 
 def ramp_picture() -> Scene:
-    xticks, yticks = ((0, "0"), (1, "ρ")), ((0, "0"), (1, "1"))
+    xticks = ((0, "0"), (1, "ρ"))
+    yticks = ((0, "0"), (1, "1"))
     axes = Axes((-1, 2), (-0.1, 1.2), "geometric margin", "loss", "", 380, 150, xticks, yticks)
     shapes = [
         Line([(-1, 1), (0, 1), (1, 0), (2, 0)], "accent", 3, label="ramp loss"),
@@ -280,7 +294,9 @@ def many_samples() -> tuple[Array, Array]:
     """
     rng = np.random.default_rng(0)
     Z = np.array([y[:, None] * X for X, y in (SMALL_SAMPLES.draw(10, rng) for _ in range(1000))])
-    gram, alpha, before = Z @ Z.transpose(0, 2, 1), np.zeros((1000, 10)), np.ones((1000, 10))
+    gram = Z @ Z.transpose(0, 2, 1)
+    alpha = np.zeros((1000, 10))
+    before = np.ones((1000, 10))
     while np.abs(alpha - before).max() > SETTLED:
         before = alpha.copy()
         for i in range(10):
@@ -321,11 +337,14 @@ def tightest(rho: float, allowed: int) -> float:
 
 def levels_scene(state: Levels) -> Scene:
     margins, risks = many_samples()
-    dots, right, top = np.column_stack([margins, risks]), CLOUD.xlim[1], CLOUD.ylim[1]
+    dots = np.column_stack([margins, risks])
+    right = CLOUD.xlim[1]
+    top = CLOUD.ylim[1]
     shapes: list[Shape] = []
     fails = {}
     for j, rho in enumerate(state.rho):
-        name, bound = draw.indexed("ρ", j), tightest(rho, state.allowed)
+        name = draw.indexed("ρ", j)
+        bound = tightest(rho, state.allowed)
         fails[name] = (margins >= rho) & (risks > bound)
         corner = [(rho, top), (rho, bound), (right, bound)]
         shapes += [
@@ -449,8 +468,11 @@ def both_bounds(gamma: float, d: int) -> tuple[Array, Array]:
 def setting_scene(state: Setting) -> Scene:
     margins, risks = margins_and_risks(state.gamma, state.d)
     fixed, chosen = both_bounds(state.gamma, state.d)
-    logs, i = np.log10(SIZES), SIZES.tolist().index(state.n)
-    here, level, times = logs[i], np.log10(state.gamma), margins[i] * np.sqrt(state.n)
+    logs = np.log10(SIZES)
+    i = SIZES.tolist().index(state.n)
+    here = logs[i]
+    level = np.log10(state.gamma)
+    times = margins[i] * np.sqrt(state.n)
     low, high = DECADES
 
     def curve(values: Array) -> Array:

@@ -49,7 +49,8 @@ def three_classifiers() -> Scene:
 
 def distance_picture() -> Scene:
     axes = Axes((-2.2, 3.2), (-1.3, 2.3), "", "", width=400, xticks=(), yticks=())
-    x, u = np.array([2.4, 1.2]), np.array([0.6, 0.8])
+    x = np.array([2.4, 1.2])
+    u = np.array([0.6, 0.8])
     foot = draw.feet(x, u)[0]
     along = np.array([-0.8, 0.6])
     other = 1.6 * along
@@ -85,7 +86,8 @@ def weights_scene(state: Weights) -> Scene:
     w = np.array(state.w)
     functional = geometry.functional_margins(X, y, w)
     wrong = functional <= 0
-    margin, data = 0.0, []
+    margin = 0.0
+    data = []
     lines = ["w = 0 gives every point the score 0. There is no boundary, and all three are errors."]
     if w.any():
         geometric = geometry.geometric_margins(X, y, w)

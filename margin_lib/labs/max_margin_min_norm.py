@@ -62,9 +62,11 @@ def no_local_minimum() -> Scene:
 def two_solutions() -> Scene:
     """Why the solution is unique: the midpoint of a chord is inside the circle."""
     axes = Axes((-0.45, 1.6), (-0.15, 1.2), "", "", width=400, xticks=(), yticks=())
-    v, w = np.array([0.1, 0.995]), np.array([0.995, 0.1])
+    v = np.array([0.1, 0.995])
+    w = np.array([0.995, 0.1])
     m = (v + w) / 2
-    inwards, along = -m / np.hypot(*m), (w - v) / np.hypot(*(w - v))
+    inwards = -m / np.hypot(*m)
+    along = (w - v) / np.hypot(*(w - v))
     shapes: list[Shape] = [
         Line(draw.ball((0, 0), 1), "accent", 1.5, label="length 1/γ*"),
         Line(draw.segments((0, 0), [v, w]), "muted", 1.2, dashed=True),
@@ -91,7 +93,8 @@ class Weights:
 
 def shrink_scene(state: Weights) -> Scene:
     X, y = TWO_POINTS
-    w, length = np.array(state.w), np.hypot(*state.w)
+    w = np.array(state.w)
+    length = np.hypot(*state.w)
     margins = geometry.functional_margins(X, y, w)
     violated = margins.round(2) < 1  # exact, since w moves in steps of 0.05
     data = [
@@ -131,7 +134,8 @@ def shrink_w() -> Lab[Weights]:
 def touch_scene(state: Sample) -> Scene:
     X, y = state.X, state.y
     outcome = fit_and_draw(DATA_SPACE, X, y, intercept=False)
-    fit, readout = outcome.fit, outcome.readout
+    fit = outcome.fit
+    readout = outcome.readout
     active = fit.on_margin.tolist() if fit else []
     data = [*outcome.shapes, draw.circled(X[active], label="active constraint")]
     weights: list[Shape] = constraints(X, y, 1, "feasible set")

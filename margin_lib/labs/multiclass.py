@@ -78,7 +78,8 @@ def _tinted(regions: list[Array]) -> list[Shape]:
 
 def three_scores() -> Scene:
     """The worked example: the scores -s - 1, 0 and s - 1, where s is the first feature."""
-    W, b = np.array([(-1.0, 0), (0, 0), (1, 0)]), np.array([-1.0, 0, -1])
+    W = np.array([(-1.0, 0), (0, 0), (1, 0)])
+    b = np.array([-1.0, 0, -1])
     chart = Axes(ROW.xlim, (-2, 2), "first feature s", "score", "The three scores", 270, 169)
     ends = np.array(ROW.xlim)
     graphs: list[Shape] = [
@@ -168,11 +169,13 @@ def _advice(distances: Array, x: Array) -> str:
 
 
 def rivals_scene(state: Rivals) -> Scene:
-    W, x = state.W, np.array(state.x)
+    W = state.W
+    x = np.array(state.x)
     differences = W[0] - W[1:]
     gaps = np.round(differences @ x, DECIMALS)
     lines = [f"The scores of x are {draw.pair(W @ x)}."]
-    radius, met = 0.0, False
+    radius = 0.0
+    met = False
     if gaps.min() <= 0:
         lines += ["x is an error. Class 0 must have a higher score than both other classes."]
     else:

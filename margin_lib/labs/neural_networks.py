@@ -57,7 +57,8 @@ def output(theta: Array, X: Array) -> Array:
 def train(theta: Array, X: Array, y: Array, steps: int, largest_norm: float = np.inf) -> Array:
     """Normalised gradient descent on the exponential loss, with |theta| <= largest_norm."""
     for _ in range(steps):
-        H, a = np.maximum(X @ theta[:, :2].T, 0), theta[:, 2]
+        H = np.maximum(X @ theta[:, :2].T, 0)
+        a = theta[:, 2]
         margins = y * (H @ a)
         c = y * np.exp(margins.min() - margins)
         direction = np.column_stack([a[:, None] * ((H > 0).T * c) @ X, c @ H])

@@ -76,10 +76,13 @@ def three_gaps(*, lines: bool = False) -> Scene:
 
 def lifted() -> Scene:
     """Two points on a line, with a constant appended, and the boundary between them."""
-    x, y = np.array([3.0, 5.0]), np.array([-1.0, 1.0])
-    panels, margins = [], []
+    x = np.array([3.0, 5.0])
+    y = np.array([-1.0, 1.0])
+    panels = []
+    margins = []
     for c in 1, 5:
-        X, w = np.column_stack([x, [c, c]]), np.array([1, -x.mean() / c])
+        X = np.column_stack([x, [c, c]])
+        w = np.array([1, -x.mean() / c])
         margins.append(ml.sample_margin(X, y, w))
         title = f"c = {c}: margin {margins[-1]:.2f}"
         axes = Axes((-0.5, 6.5), (-0.5, 6), "feature x", "appended feature", title, width=260)
@@ -140,8 +143,10 @@ def _length_of_run(run: PerceptronRun, R: float, gamma: float) -> str:
 def stepping_scene(state: Stepping) -> Scene:
     X, y = state.X, state.y
     run = ml.perceptron(X, y, intercept=False, max_updates=SHOWN + 1)
-    history, t = run.w_history, state.t
-    w, R = history[t], norm(X, axis=1).max()
+    history = run.w_history
+    t = state.t
+    w = history[t]
+    R = norm(X, axis=1).max()
     wrong = y * (X @ w) <= TIE * (abs(X) @ abs(X[run.rows[:t]]).sum(axis=0))
 
     shapes = [*draw.classifier(PLANE, w.round(DECIMALS)), Arrow((0, 0), w), Text(w, "w", "accent")]
@@ -231,7 +236,10 @@ def stopping_scene(state: Sample) -> Scene:
     X, y = state.X, state.y
     widest = fit_and_draw(WIDE_PLANE, X, y, intercept=True)
     shapes: list[Shape] = []
-    band, used, readout, met = np.empty((0, 2)), X[:0], widest.readout, False
+    band = np.empty((0, 2))
+    used = X[:0]
+    readout = widest.readout
+    met = False
     if fit := widest.fit:
         band = draw.region(WIDE_PLANE, [fit.w, -fit.w], [-1 - fit.b, fit.b - 1])
         run = ml.perceptron(X, y, intercept=True, max_updates=MOST_UPDATES)

@@ -26,7 +26,8 @@ from margin_lib.scene import (
 )
 from margin_lib.scene import drawing as draw
 
-X, W = np.array([1.0, 0.0]), np.array([3.0, 4.0])
+X = np.array([1.0, 0.0])
+W = np.array([3.0, 4.0])
 NORMS = {1.0: "ℓ₁", 2.0: "ℓ₂", np.inf: "ℓ∞"}
 PLANE = Axes((-0.6, 2.2), (-1.1, 0.9), width=476, step=0.01)
 ALLOWANCE = 1.03  # a perturbation this much above the smallest size counts as the smallest
@@ -113,7 +114,9 @@ def _move(state: Perturbation, _: str, to: Point) -> Perturbation:
 
 
 def perturbation_scene(state: Perturbation) -> Scene:
-    delta, score, found = state.end - X, _score(state), _found(state)
+    delta = state.end - X
+    score = _score(state)
+    found = _found(state)
     size = float(np.linalg.norm(delta, state.p))
     outline = draw.ball(X, size, state.p)
     shapes: list[Shape] = [
@@ -173,7 +176,8 @@ def _stretch(state: Noise, _: str, to: Point) -> Noise:
 
 def noise_scene(state: Noise) -> Scene:
     changes = state.length * random_directions(state.d)
-    copies, worst = X + changes, X - (state.length, 0)
+    copies = X + changes
+    worst = X - (state.length, 0)
     wrong = copies[:, 0] <= 0
     typical = np.sqrt(np.mean(changes[:, 0] ** 2))
     shapes: list[Shape] = [

@@ -41,7 +41,10 @@ OUTCOMES = Axes(
 )
 # The goal: among samples of at least SMALLEST_N points, a share OFTEN have a margin above WIDE
 # and a risk of at least BAD.
-WIDE, BAD, OFTEN, SMALLEST_N = 1.0, 0.1, 0.3, 10
+WIDE = 1.0
+BAD = 0.1
+OFTEN = 0.3
+SMALLEST_N = 10
 
 # The second lab plots log10 of the margin against log10 of the dimension.
 NO_MARGIN = -2.4  # the height at which a sample that is not separable is drawn
@@ -56,7 +59,8 @@ DIMENSIONS = Axes(
     yticks=((NO_MARGIN, "none"), *draw.decades(-1, 1)),
     logarithmic="xy",
 )
-FEWEST_FEATURES, MOST_FEATURES = 5, 5000
+FEWEST_FEATURES = 5
+MOST_FEATURES = 5000
 
 Outcomes = dict[tuple[int, ...], tuple[float, HardMargin | None, float]]
 
@@ -70,13 +74,15 @@ def _masses(X: Array, y: Array, masses: Array) -> list[Shape]:
 
 
 def two_worlds() -> Scene:
-    X, y = np.array([(1.4, 1.0), (0.6, 1.7), (-1.2, -1.2)]), np.array([1.0, 1.0, -1.0])
+    X = np.array([(1.4, 1.0), (0.6, 1.7), (-1.2, -1.2)])
+    y = np.array([1.0, 1.0, -1.0])
     fit = ml.hard_margin(X, y, intercept=False)
     axes = Axes(WINDOW, WINDOW, title="The sample", width=200)
     boundary = draw.classifier(axes, fit.w, margin=fit.margin)
     panels = [Panel(axes, boundary + draw.sample(X, y, 6))]
     for name, unseen in ("A", [(1.8, 0.1), (-0.3, -1.8)]), ("B", [(-1.9, 0.9), (1.9, -0.9)]):
-        points, labels = np.vstack([X, unseen]), np.append(y, [1, -1])
+        points = np.vstack([X, unseen])
+        labels = np.append(y, [1, -1])
         shapes = [*boundary, draw.crosses(points[labels * (points @ fit.w) <= 0])]
         shapes += draw.sample(points, labels, 6)
         panels.append(Panel(replace(axes, title=f"Population {name}"), shapes))
@@ -111,7 +117,8 @@ def _fit(signed_points: tuple[tuple[float, ...], ...]) -> HardMargin | None:
 
 def outcomes(state: Population) -> Outcomes:
     """For each set of points: the chance of seeing just those, their fit, and its risk."""
-    Z, masses = (LABELS[:, None] * state.X).tolist(), state.masses
+    Z = (LABELS[:, None] * state.X).tolist()
+    masses = state.masses
     found: Outcomes = {}
     for seen in (rows for size in range(1, 5) for rows in combinations(range(4), size)):
         fewer = sum(outcome[0] for rows, outcome in found.items() if set(rows) < set(seen))
@@ -143,7 +150,8 @@ def _missing(state: Population, possible: Outcomes, misleading: float) -> str:
 
 
 def population_scene(state: Population) -> Scene:
-    X, possible = state.X, outcomes(state)
+    X = state.X
+    possible = outcomes(state)
     counts = np.random.default_rng(state.seed).multinomial(state.n, state.masses)
     _, fit, risk = possible[tuple(np.flatnonzero(counts).tolist())]
 

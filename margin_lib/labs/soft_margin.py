@@ -11,7 +11,8 @@ from margin_lib.scene.controls import round_values
 from margin_lib.solvers.results import SoftMargin
 
 PLANE = Axes((-4, 4), (-3, 3), title="The sample", width=380)
-LOWEST, HIGHEST = -3, 4
+LOWEST = -3
+HIGHEST = 4
 MARGIN_TICKS = ((-3, "≤ −3"), (-1, "−1"), (0, "0"), (1, "1"), (4, "≥ 4"))
 PENALTIES = Slider("C", "C", round_values(-3, 2))
 BEYOND_THE_BAND = 1.001  # the first score that the readout shows as more than 1
@@ -20,7 +21,8 @@ LARGE_PENALTY = 20  # the C that the third lab's goal must defeat
 
 def chart(title: str, ylabel: str, top: float, yticks: tuple[tuple[float, str], ...]) -> Axes:
     """Something against the functional margin, to stand beside the plane."""
-    xlim, ylim = (LOWEST - 0.4, HIGHEST + 0.4), (-0.08 * top, 1.08 * top)
+    xlim = (LOWEST - 0.4, HIGHEST + 0.4)
+    ylim = (-0.08 * top, 1.08 * top)
     return Axes(xlim, ylim, "functional margin", ylabel, title, 250, 285, MARGIN_TICKS, yticks)
 
 
@@ -101,7 +103,8 @@ def fitted(state: Sample) -> tuple[SoftMargin | None, Array, list[Shape], str]:
 def slack_scene(state: Sample) -> Scene:
     X, y = state.X, state.y
     fit, margins, plane, readout = fitted(state)
-    with_slack, wrong = np.flatnonzero(margins < 1 - ROUNDING), np.flatnonzero(margins <= ROUNDING)
+    with_slack = np.flatnonzero(margins < 1 - ROUNDING)
+    wrong = np.flatnonzero(margins <= ROUNDING)
     loss: list[Shape] = [
         Line([(LOWEST, 1), (0, 1), (0, 0), (HIGHEST, 0)], "muted", dashed=True, label="error"),
         Line([(LOWEST, 1 - LOWEST), (1, 0), (HIGHEST, 0)], "accent", label="hinge loss"),
@@ -178,9 +181,11 @@ def capped_push() -> Lab[Sample]:
 
 def conflicting_bounds() -> Scene:
     """A negative point at -1 and a positive point at 2, when both multipliers equal alpha."""
-    alpha, best = np.linspace(0, 0.35, 71), 2 / 9
+    alpha = np.linspace(0, 0.35, 71)
+    best = 2 / 9
     g = 2 * alpha - 4.5 * alpha**2
-    from_positive, from_negative = 1 - 6 * alpha, -1 + 3 * alpha
+    from_positive = 1 - 6 * alpha
+    from_negative = -1 + 3 * alpha
     at_best = Line([(best, -2), (best, 2)], "muted", 1, dashed=True)
     bounds: list[Shape] = [
         at_best,
@@ -209,11 +214,14 @@ def conflicting_bounds() -> Scene:
 
 
 def threshold_scene(state: Sample) -> Scene:
-    X, y, C = state.X, state.y, state.C or 1
+    X = state.X
+    y = state.y
+    C = state.C or 1
     _, margins, plane, readout = fitted(state)
     errors = X[np.flatnonzero(margins <= ROUNDING)]
     hard = fit_and_draw(PLANE, X, y, intercept=True).fit
-    boundary, dots = np.empty((0, 2)), []
+    boundary = np.empty((0, 2))
+    dots = []
     comparison = "The sample is not separable, so there is no hard margin."
     if hard:
         boundary = draw.level_line(PLANE, hard.w, -hard.b)

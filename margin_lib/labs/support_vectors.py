@@ -71,7 +71,8 @@ def four_on_the_edge() -> Scene:
 
 def bands(X: Array, y: Array, classifiers: Mapping[str, tuple[Array, float]]) -> Scene:
     """The three points, shifted by (5, 0), under each of {title: (w, b)}."""
-    panels, margins = [], []
+    panels = []
+    margins = []
     for title, (w, b) in classifiers.items():
         margin = ml.sample_margin(X, y, w, b)
         axes = Axes((-0.5, 7.5), (-2.5, 2.5), title=f"{title}: margin {margin:.3f}")
@@ -102,7 +103,8 @@ def hull(points: Array) -> Array:
 
 def inside(points: Array, corners: Array) -> Array:
     """Which points are in the hull with these corners, or on its outline."""
-    edges, offsets = np.roll(corners, -1, axis=0) - corners, points[:, None] - corners
+    edges = np.roll(corners, -1, axis=0) - corners
+    offsets = points[:, None] - corners
     to_the_left = edges[:, 0] * offsets[..., 1] - edges[:, 1] * offsets[..., 0] >= -ROUNDING
     between = (corners.min(axis=0) <= points) & (points <= corners.max(axis=0))
     return to_the_left.all(axis=1) & between.all(axis=1)
@@ -122,9 +124,11 @@ def class_hulls(X: Array, y: Array) -> dict[float, Array]:
 
 def hulls_scene(state: Sample) -> Scene:
     X, y = state.X, state.y
-    outcome, hulls = fit_and_draw(PLANE, X, y, intercept=True), class_hulls(X, y)
+    outcome = fit_and_draw(PLANE, X, y, intercept=True)
+    hulls = class_hulls(X, y)
     shapes = [*draw_hulls(hulls), *outcome.shapes]
-    readout, success = outcome.readout, ""
+    readout = outcome.readout
+    success = ""
     nearest = np.empty((0, 2))
     if fit := outcome.fit:
         nearest = np.array([np.average(X[y == c], 0, fit.alpha[y == c]) for c in (1, -1)])
@@ -160,7 +164,9 @@ def two_hulls() -> Lab[Sample]:
 def nearest_point() -> Scene:
     """A hull, its nearest point p to a point q outside it, and another of its points x."""
     corners = np.array([(3, 1), (5.5, 0), (6.5, 2), (4.5, 2.75)])
-    q, p, x = np.array([0.5, 1]), corners[0], np.array([5, 1.75])
+    q = np.array([0.5, 1])
+    p = corners[0]
+    x = np.array([5, 1.75])
     shapes: list[Shape] = [
         Area(corners, "muted", 0.2),
         Line([*corners, corners[0]], "muted", 1.2),
@@ -274,8 +280,11 @@ def close_the_gap() -> Lab[Multipliers]:
 
 def primal_and_dual() -> Scene:
     """The two objectives for one positive point at x = 2, on the same vertical scale."""
-    w, alpha, best = np.linspace(-0.1, 0.9, 101), np.linspace(0, 0.6, 61), 1 / 8
-    parabola, ylim = np.column_stack([w, w**2 / 2]), (-0.1, 0.35)
+    w = np.linspace(-0.1, 0.9, 101)
+    alpha = np.linspace(0, 0.6, 61)
+    best = 1 / 8
+    parabola = np.column_stack([w, w**2 / 2])
+    ylim = (-0.1, 0.35)
     level = Line([(-1, best), (1, best)], "muted", 1, dashed=True)
     primal: list[Shape] = [
         level,
@@ -303,8 +312,10 @@ def primal_and_dual() -> Scene:
 def signed_hull() -> Scene:
     """The hull of the signed points of lesson 1, and its nearest point to the origin."""
     X, y = datasets.three_points()
-    Z, fit = y[:, None] * X, ml.hard_margin(X, y, intercept=False)
-    nearest, corners = np.average(Z, axis=0, weights=fit.alpha), hull(Z)
+    Z = y[:, None] * X
+    fit = ml.hard_margin(X, y, intercept=False)
+    nearest = np.average(Z, axis=0, weights=fit.alpha)
+    corners = hull(Z)
     axes = Axes((-0.4, 1.5), (-0.3, 1.3), width=300)
     shapes: list[Shape] = [
         Area(corners, "muted", 0.2),
@@ -335,7 +346,8 @@ def still_to_do(state: Sample) -> str:
         return f"{len(gone)} of A, B, C and D taken away, and the goal asks for 2"
 
     def is_wider(restored: list[int]) -> bool:
-        X, y = np.vstack([state.X, start_X[restored]]), np.append(state.y, start_y[restored])
+        X = np.vstack([state.X, start_X[restored]])
+        y = np.append(state.y, start_y[restored])
         if len(set(y)) == 1:
             return True
         return ml.hard_margin(X, y, intercept=True).margin > start.margin + ROUNDING
@@ -351,9 +363,12 @@ def multipliers_scene(state: Sample) -> Scene:
     outcome = fit_and_draw(PLANE, X, y, intercept=True)
     shapes = [*draw_hulls(class_hulls(X, y)), *outcome.shapes]
     names = [LETTERS.get((first, second), "") for first, second in X.tolist()]
-    readout, u, fit = outcome.readout, np.ones(2), outcome.fit
+    readout = outcome.readout
+    u = np.ones(2)
+    fit = outcome.fit
     if fit:
-        u, total = fit.w * fit.margin, fit.alpha.sum()
+        u = fit.w * fit.margin
+        total = fit.alpha.sum()
         for i in fit.support:
             length = SHORTEST_ARROW + 1.2 * fit.alpha[i] / total
             shapes += [Arrow(X[i], X[i] - length * y[i] * u, width=2.5)]

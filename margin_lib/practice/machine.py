@@ -176,7 +176,9 @@ class _Turn:
         self.entry = attempt.entry
 
     def frame(self) -> Frame:
-        student, sitting, current = self.student, self.sitting, self.current
+        student = self.student
+        sitting = self.sitting
+        current = self.current
         left = {template.name for template in sitting.queue(student)}
         if current and self.marked is None:
             left.add(current.template.name)

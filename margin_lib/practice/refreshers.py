@@ -9,9 +9,11 @@ WIDTH = 270  # pixels, so that a refresher and its picture fit on one screen
 
 
 def projection() -> Scene:
-    w, x = np.array([2, 1]), np.array([3, 4])
+    w = np.array([2, 1])
+    x = np.array([3, 4])
     p = (w @ x) / (w @ w) * w
-    along, across = 0.15 * w, 0.15 * np.array([-1, 2])
+    along = 0.15 * w
+    across = 0.15 * np.array([-1, 2])
     shapes: list[Shape] = [
         Line([-w, 3 * w], "muted", width=1),
         Line([x, p], dashed=True, width=1.5),

@@ -15,8 +15,10 @@ VOTE = "The margin of a vote"
 
 @template(Kind.COMPUTE, ADABOOST, tests=["AdaBoost", "weighted error"], minutes=3)
 def new_weights(q: Draft) -> None:
-    n, k = q.whole(13, 20), q.whole(2, 6)
-    repeated, new = q.whole(1, k - 1), q.whole(1, 3)
+    n = q.whole(13, 20)
+    k = q.whole(2, 6)
+    repeated = q.whole(1, k - 1)
+    new = q.whole(1, 3)
     error = Fraction(repeated, 2 * k) + Fraction(new, 2 * (n - k))
     q.require(error < Fraction(1, 2) and error.denominator <= 60)
     q.text = (
@@ -49,8 +51,10 @@ def new_weights(q: Draft) -> None:
 
 @template(Kind.PICTURE, ADABOOST, tests=["decision stumps", "weighted error"], minutes=4)
 def best_stump(q: Draft) -> None:
-    places, y = range(-5, 6, 2), q.some([1, -1] * 3, 6)
-    percents, equal = [5 * share for share in q.shares(20, 6)], [1] * 6
+    places = range(-5, 6, 2)
+    y = q.some([1, -1] * 3, 6)
+    percents = [5 * share for share in q.shares(20, 6)]
+    equal = [1] * 6
 
     def error(stump: tuple[int, int], weights: list[int]) -> int:
         cut, right = stump
@@ -98,7 +102,9 @@ def flaw_in_a_round(q: Draft) -> None:
 
     @q.claim
     def new_weight() -> Claim:
-        y, prediction, weight = q.sign(), q.sign(), Fraction(1, q.whole(6, 100))
+        y = q.sign()
+        prediction = q.sign()
+        weight = Fraction(1, q.whole(6, 100))
         divisor = 2 * (1 - error if y == prediction else error)
         return Claim(
             f"The point $A$ has label {y:+} and weight {weight}, and $h$ predicts {prediction:+}. "
@@ -159,7 +165,8 @@ def statements_on_votes(q: Draft) -> None:
     )
 
     def vote() -> tuple[Vector, Fraction, str]:
-        weights, votes = vector(*q.some(range(1, 10), 3)), q.point(1, 3)
+        weights = vector(*q.some(range(1, 10), 3))
+        votes = q.point(1, 3)
         q.require(len(set(votes.entries)) == 2 and weights @ votes)
         predictions = listed(f"{each:+}" for each in votes.entries)
         given = (
@@ -192,7 +199,8 @@ def statements_on_votes(q: Draft) -> None:
 
     @q.claim
     def edge() -> Claim:
-        percents, errors = [5 * share for share in q.shares(20, 5)], sorted(q.some(range(5), 2))
+        percents = [5 * share for share in q.shares(20, 5)]
+        errors = sorted(q.some(range(5), 2))
         error = Fraction(sum(percents[i] for i in errors), 100)
         q.require(error < Fraction(1, 2))  # or AdaBoost would not use this weak learner
         return Claim(
@@ -206,7 +214,8 @@ def statements_on_votes(q: Draft) -> None:
 
     @q.claim
     def coefficient() -> Claim:
-        n, errors = q.whole(10, 60), q.whole(2, 12)
+        n = q.whole(10, 60)
+        errors = q.whole(2, 12)
         q.require(2 * errors < n)
         return Claim(
             f"The first weak learner is wrong on {errors} of {n} points. Its coefficient is "
@@ -254,8 +263,10 @@ def errors_after_two_rounds(q: Draft) -> None:
 
 @template(Kind.REASON, "The best possible margin", tests=["Theorem 14.2", "ℓ₁ margin"], minutes=4)
 def margin_and_edge(q: Draft) -> None:
-    a, D = vector(*q.some(range(2, 10), 3)), [Fraction(share, 20) for share in q.shares(20, 3)]
-    margins, edges = [1 - 2 * each / a.l1 for each in a], [1 - 2 * weight for weight in D]
+    a = vector(*q.some(range(2, 10), 3))
+    D = [Fraction(share, 20) for share in q.shares(20, 3)]
+    margins = [1 - 2 * each / a.l1 for each in a]
+    edges = [1 - 2 * weight for weight in D]
     q.require(min(margins) > 0)
     q.text = (
         r"A sample has three points. The weak learners are $h_1$, $h_2$, $h_3$ and their "
@@ -292,10 +303,12 @@ def margin_and_edge(q: Draft) -> None:
     minutes=3,
 )
 def bound_for_votes(q: Draft) -> None:
-    tenths, size = q.some(range(-2, 10), q.pick(5, 6, 8)), q.whole(2, 5)
+    tenths = q.some(range(-2, 10), q.pick(5, 6, 8))
+    size = q.whole(2, 5)
     level = q.pick(*tenths)
     q.require(0 < level < max(tenths))
-    below, n = sum(each <= level for each in tenths), len(tenths)
+    below = sum(each <= level for each in tenths)
+    n = len(tenths)
     rounds, side = q.some(range(2, 8), 2)
     q.text = (
         r"The margin bound for votes has the first two terms $F(\rho) + \frac{2}{\rho} "
@@ -333,7 +346,9 @@ def bound_for_votes(q: Draft) -> None:
     minutes=3,
 )
 def half_the_best_margin(q: Draft) -> None:
-    log, total, margin = q.whole(3, 8), 100 * q.whole(1, 4), Fraction(q.whole(5, 20), 100)
+    log = q.whole(3, 8)
+    total = 100 * q.whole(1, 4)
+    margin = Fraction(q.whole(5, 20), 100)
     q.text = (
         rf"AdaBoost runs on $n$ points, and we take $\ln n = {log}$. After some rounds its vote "
         rf"has $\|a\|_1 = {total}$, and the $\ell_1$ margin {margin}. The lesson proves that this "

@@ -19,7 +19,8 @@ FORMULA = "An exact formula for the risk"
 
 @template(Kind.COMPUTE, LEAST_SQUARES, tests=["least-squares solution"], minutes=3)
 def shortest_interpolator(q: Draft) -> None:
-    a, b = q.point(2, 3), vector(*(q.whole(-2, 2) for _ in range(3)))
+    a = q.point(2, 3)
+    b = vector(*(q.whole(-2, 2) for _ in range(3)))
     q.require(a @ b == 0 and b.square)
     c = q.point(2)
     w = c[0] * a + c[1] * b
@@ -44,7 +45,10 @@ def shortest_interpolator(q: Draft) -> None:
 
 @template(Kind.PICTURE, PEAK, tests=["interpolation threshold", "double descent"], minutes=3)
 def reading_the_curve(q: Draft) -> None:
-    n, features, decay, noise = 10 * q.whole(3, 7), 100, q.pick(0.85, 0.95, 1.0), 0.2
+    n = 10 * q.whole(3, 7)
+    features = 100
+    decay = q.pick(0.85, 0.95, 1.0)
+    noise = 0.2
     signal = np.cumsum(decay ** np.arange(features))
     explained = (signal / signal[-1]).tolist()
 
@@ -107,8 +111,11 @@ def reading_the_curve(q: Draft) -> None:
 
 @template(Kind.FLAW, LEAST_SQUARES, tests=["Theorem 13.1", "Ridge regression"], minutes=5)
 def flaw_in_a_regression(q: Draft) -> None:
-    x, multiple = q.arranged(1, 2), q.nonzero(4)
-    y, shortest, turned = 5 * multiple, multiple * x, x.turned
+    x = q.arranged(1, 2)
+    multiple = q.nonzero(4)
+    y = 5 * multiple
+    shortest = multiple * x
+    turned = x.turned
     halves = vector(y / x[0], y / x[1]) / 2
     q.text = (
         f"A regression has the single point $x = {x}$, the target $y = {y}$ and no intercept. A "
@@ -129,7 +136,9 @@ def flaw_in_a_regression(q: Draft) -> None:
 
     @q.claim
     def limit_of_descent() -> Claim:
-        along, across, new = q.nonzero(2) * x, q.nonzero(2) * turned, q.point()
+        along = q.nonzero(2) * x
+        across = q.nonzero(2) * turned
+        new = q.point()
         q.require((along - shortest).square)  # so that the start does not already interpolate
         limit = shortest + across
         return Claim(
@@ -143,7 +152,8 @@ def flaw_in_a_regression(q: Draft) -> None:
 
     @q.claim
     def ridge() -> Claim:
-        penalty, new = q.pick(2, 3, 5, 10, 15), q.point(4)
+        penalty = q.pick(2, 3, 5, 10, 15)
+        new = q.point(4)
         top = y * (x @ new)
         return Claim(
             rf"Ridge regression minimises $(w \cdot x - y)^2 + {penalty} \|w\|^2$. At {new}, it "
@@ -157,7 +167,8 @@ def flaw_in_a_regression(q: Draft) -> None:
 
     @q.claim
     def noise() -> Claim:
-        change, new = q.nonzero(9), q.point(4)
+        change = q.nonzero(9)
+        new = q.point(4)
         before = shortest @ new
         q.require(before)
         return Claim(
@@ -180,7 +191,8 @@ def statements_on_singular_values(q: Draft) -> None:
 
     @q.claim
     def worst_noise() -> Claim:
-        values, size = [q.scale(), q.scale()], q.whole(2, 9)
+        values = [q.scale(), q.scale()]
+        size = q.whole(2, 9)
         q.require(values[0] != values[1])
         return Claim(
             f"$X$ has two rows, and the singular values {listed(values)}. Noise of length {size} "
@@ -194,7 +206,9 @@ def statements_on_singular_values(q: Draft) -> None:
 
     @q.claim
     def ridge() -> Claim:
-        s, penalty, y = q.whole(2, 4), q.whole(2, 9), q.nonzero(20)
+        s = q.whole(2, 4)
+        penalty = q.whole(2, 9)
+        y = q.nonzero(20)
         return Claim(
             rf"$X$ has the single entry {s}, and $y = {y}$. Then $\|X w - y\|^2 + {penalty} "
             r"\|w\|^2$ is smallest at $w = ___$.",
@@ -207,7 +221,8 @@ def statements_on_singular_values(q: Draft) -> None:
 
     @q.claim
     def solutions() -> Claim:
-        n, p = q.whole(6, 20), q.whole(21, 60)
+        n = q.whole(6, 20)
+        p = q.whole(21, 60)
         rank = n - q.whole(1, 4)
         return Claim(
             f"$X$ has {n} rows, {p} columns and rank {rank}. If $X w = y$ has solutions, they form "
@@ -221,7 +236,8 @@ def statements_on_singular_values(q: Draft) -> None:
 
     @q.claim
     def missed_signal() -> Claim:
-        p, square = 10 * q.whole(3, 10), q.whole(2, 30)
+        p = 10 * q.whole(3, 10)
+        square = q.whole(2, 30)
         n = 10 * q.whole(1, p // 10 - 1)
         return Claim(
             f"$X$ has {n} rows and {p} columns of independent standard normal entries, and "
@@ -237,9 +253,12 @@ def statements_on_singular_values(q: Draft) -> None:
 
 @template(Kind.REASON, LEAST_SQUARES, tests=["Theorem 13.1", "least-squares solution"], minutes=4)
 def descent_without_a_fit(q: Draft) -> None:
-    x, k, (first, second) = q.point(2), q.pick(-2, -1, 2), q.point(6)
+    x = q.point(2)
+    k = q.pick(-2, -1, 2)
+    (first, second) = q.point(6)
     q.require(second != k * first and first + k * second)
-    fitted, square = (first + k * second) / (1 + k**2), (1 + k**2) * x.square
+    fitted = (first + k * second) / (1 + k**2)
+    square = (1 + k**2) * x.square
     q.text = (
         f"A regression has the points {x} and {k * x}, with the targets ${first}$ and ${second}$. "
         r"No $w$ fits both. Gradient descent on $\tfrac12 \|X w - y\|^2$ starts from $w = 0$."
@@ -270,7 +289,9 @@ def descent_without_a_fit(q: Draft) -> None:
 
 @template(Kind.REASON, PEAK, tests=["singular values"], minutes=2)
 def smallest_singular_value(q: Draft) -> None:
-    n, side, gap = q.whole(12, 20), q.sign(), q.whole(3, 6)
+    n = q.whole(12, 20)
+    side = q.sign()
+    gap = q.whole(3, 6)
     known = n + side * gap
     places = sorted(q.some([p for p in range(n - 8, n + 9) if p != known], 5))
     between = frozenset(str(p) for p in places if min(n, known) <= p <= max(n, known))
@@ -296,9 +317,13 @@ def smallest_singular_value(q: Draft) -> None:
 
 @template(Kind.REASON, FORMULA, tests=["Theorem 13.2"], minutes=4)
 def three_terms_of_the_risk(q: Draft) -> None:
-    n, p, unused = q.pick(4, 9, 14, 19), 10 * q.whole(3, 6), 10 * q.whole(1, 4)
-    noise, each = Fraction(q.whole(1, 5), 10), Fraction(1, 100)
-    m, inside = noise + unused * each, p * each
+    n = q.pick(4, 9, 14, 19)
+    p = 10 * q.whole(3, 6)
+    unused = 10 * q.whole(1, 4)
+    noise = Fraction(q.whole(1, 5), 10)
+    each = Fraction(1, 100)
+    m = noise + unused * each
+    inside = p * each
     q.text = (
         f"A population has {p + unused} independent standard normal features. The target is "
         r"$\beta \cdot x$ plus normal noise of variance " + f"{noise}, and every "
@@ -331,7 +356,9 @@ def three_terms_of_the_risk(q: Draft) -> None:
 
 @template(Kind.REASON, "Deriving the formula (optional)", tests=["inverse Wishart"], minutes=3)
 def magnified_noise(q: Draft) -> None:
-    small, gap, variance = q.whole(4, 20), q.whole(3, 9), q.whole(2, 5)
+    small = q.whole(4, 20)
+    gap = q.whole(3, 9)
+    variance = q.whole(2, 5)
     n, p = q.some([small, small + gap], 2)
     q.text = (
         f"$X$ has {n} rows and {p} columns of independent standard normal entries. The targets $y$ "
@@ -357,7 +384,9 @@ def magnified_noise(q: Draft) -> None:
 
 @template(Kind.REASON, "Extra features act as ridge regression", tests=["Theorem 13.3"], minutes=4)
 def limit_of_extra_features(q: Draft) -> None:
-    x, y, total = q.point(4), q.point(9), q.whole(2, 6)
+    x = q.point(4)
+    y = q.point(9)
+    total = q.whole(2, 6)
     weight = (x @ y) / (x.square + total)
     q.require(weight)
     q.text = (
@@ -386,7 +415,9 @@ def limit_of_extra_features(q: Draft) -> None:
 
 @template(Kind.REASON, "Three kinds of overfitting", tests=["tempered", "excess risk"], minutes=3)
 def limit_of_the_excess_risk(q: Draft) -> None:
-    ratio, variance, times = q.whole(3, 9), q.whole(2, 9), q.whole(2, 5)
+    ratio = q.whole(3, 9)
+    variance = q.whole(2, 9)
+    times = q.whole(2, 5)
     q.text = (
         f"The target is pure normal noise, with mean 0 and variance {variance}. We fit the "
         f"minimum-norm interpolator to $n$ points, with ${ratio} n$ independent standard normal "

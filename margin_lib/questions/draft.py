@@ -173,7 +173,8 @@ class Draft:
         for mistake, value in mistakes.items():
             if value != frozenset() and all(are_apart(value, other.value) for other in known):
                 known.append(Mistake(value, typeset(f"This {mistake}.")))
-        text, working = typeset(text), typeset(working)
+        text = typeset(text)
+        working = typeset(working)
         self.parts.append(
             Part(text, form, right, working, tuple(known), tuple(labels), tuple(options))
         )
@@ -209,11 +210,14 @@ class Draft:
         )
 
     def _statement(self, index: int) -> Statement:
-        claim, stated = self.claims[index], self.stated(index + 1)
+        claim = self.claims[index]
+        stated = self.stated(index + 1)
         if self.kind is Kind.FLAW:
-            label, subject = f"Step {index + 1}", f"Step {index + 1}"
+            label = f"Step {index + 1}"
+            subject = f"Step {index + 1}"
         else:
-            label, subject = LETTERS[index], f"Statement {LETTERS[index]}"
+            label = LETTERS[index]
+            subject = f"Statement {LETTERS[index]}"
         if not self._holds(index):
             verdict = f"{subject} is wrong: it {claim.mistake}. {claim.working}"
             verdict += f" So ${stated}$ should be ${claim.right}$."
@@ -272,7 +276,8 @@ def _twins(draw_claim: Callable[[], Claim]) -> tuple[Claim, Claim]:
             claim = draw_claim()
         except Unsuitable:
             continue
-        right, wrong = floats(claim.right), floats(claim.wrong)  # fractions are slow to hash
+        right = floats(claim.right)  # Fractions are slow to hash.
+        wrong = floats(claim.wrong)
         if math.isclose(right[-1], wrong[-1], rel_tol=SEPARATION):
             continue
         if right in by_wrong:

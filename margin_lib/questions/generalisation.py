@@ -19,10 +19,13 @@ NETWORK = r"A two-layer ReLU network has $A = \sum_j |a_j| \, \|u_j\|$."
 
 @template(Kind.COMPUTE, BOUND, tests=["Theorem 17.2", "General margin bound"], minutes=4)
 def terms_of_the_bound(q: Draft) -> None:
-    lengths, a = q.some(range(1, 5), 2), [q.whole(1, 3), -q.whole(1, 3)]
+    lengths = q.some(range(1, 5), 2)
+    a = [q.whole(1, 3), -q.whole(1, 3)]
     A = a[0] * lengths[0] - a[1] * lengths[1]
-    small, percent = q.whole(1, A), q.pick(10, 20, 40)
-    R, side = q.whole(2, 5), q.pick(100, 200, 400)
+    small = q.whole(1, A)
+    percent = q.pick(10, 20, 40)
+    R = q.whole(2, 5)
+    side = q.pick(100, 200, 400)
     q.require(2 * small < A)
     loss = Fraction(percent, 100) * (1 - Fraction(2 * small, A))
     q.text = (
@@ -55,7 +58,8 @@ def terms_of_the_bound(q: Draft) -> None:
 
 @template(Kind.REASON, SIGNS, tests=["Proposition 17.1"], minutes=3)
 def mean_of_the_neurons(q: Draft) -> None:
-    lengths, a = q.some(range(1, 5), 3), [q.whole(1, 3), q.whole(1, 3), -q.whole(1, 3)]
+    lengths = q.some(range(1, 5), 3)
+    a = [q.whole(1, 3), q.whole(1, 3), -q.whole(1, 3)]
     top = q.whole(3, 12)
     tenths = q.some([top, *q.some(range(1, top), 2)], 3)
     edges = [Fraction(q.sign() * each, 10) for each in tenths]
@@ -92,8 +96,11 @@ def mean_of_the_neurons(q: Draft) -> None:
 
 @template(Kind.COMPUTE, SIGNS, tests=["Rademacher complexity", "Contraction lemma"], minutes=4)
 def complexity_of_two_points(q: Draft) -> None:
-    (right, left), limit = q.some(range(1, 8), 2), q.whole(3, 7)
-    first, second = limit * right, limit * left  # the largest scores
+    (right, left) = q.some(range(1, 8), 2)
+    limit = q.whole(3, 7)
+    # the largest scores
+    first = limit * right
+    second = limit * left
     q.text = (
         f"A sample has two points on the line, at {right} and at {-left}. Find the Rademacher "
         rf"complexity of each set of scores. In both, $v$ is any number with $|v| \le {limit}$."
@@ -121,7 +128,8 @@ def complexity_of_two_points(q: Draft) -> None:
 
 @template(Kind.REASON, RANDOM, tests=["Proposition 17.1"], minutes=3)
 def too_many_random_labels(q: Draft) -> None:
-    d, margin = q.whole(2, 30), Fraction(1, q.pick(2, 4, 5, 10))
+    d = q.whole(2, 30)
+    margin = Fraction(1, q.pick(2, 4, 5, 10))
     factor = q.pick(4, 9, 16, 25)
     q.text = (
         f"Points have {d} features, each of them plus or minus one. Their labels are random. We "
@@ -179,8 +187,12 @@ def progress_in_a_run(q: Draft) -> None:
 
 @template(Kind.COMPUTE, DELAY, tests=["Proposition 17.3"], minutes=4)
 def margin_near_the_start(q: Draft) -> None:
-    length, D, R, factor = q.pick(20, 30, 40), q.pick(2, 4), q.whole(2, 3), q.whole(2, 9)
-    A, steps = length**2 // 2, 10 * D
+    length = q.pick(20, 30, 40)
+    D = q.pick(2, 4)
+    R = q.whole(2, 3)
+    factor = q.whole(2, 9)
+    A = length**2 // 2
+    steps = 10 * D
     B = D * length + D**2 // 2
     q.text = (
         rf"A two-layer ReLU network starts with $f = 0$, $\|\theta_0\| = {length}$ and "
@@ -208,10 +220,13 @@ def margin_near_the_start(q: Draft) -> None:
 
 @template(Kind.COMPUTE, KERNEL, tests=["neural tangent kernel"], minutes=4)
 def tangent_kernel(q: Draft) -> None:
-    U, a, (x, z) = q.points(2, 2), [q.pick(-3, -2, 2, 3), q.nonzero(3)], q.points(2, 2)
+    U = q.points(2, 2)
+    a = [q.pick(-3, -2, 2, 3), q.nonzero(3)]
+    (x, z) = q.points(2, 2)
     q.require(U[0] @ x > 0 and U[0] @ z > 0 and x @ z)
     q.require((U[1] @ x) * (U[1] @ z) < 0)
-    outer, inner = (U[0] @ x) * (U[0] @ z), a[0] ** 2 * (x @ z)
+    outer = (U[0] @ x) * (U[0] @ z)
+    inner = a[0] ** 2 * (x @ z)
     q.text = (
         f"A two-layer ReLU network has the input weights {listed(U)}, and the output weights "
         f"{listed(a)}. Its neural tangent kernel is the dot product of two gradients of the "

@@ -23,7 +23,9 @@ def cover(n: int, d: int) -> int:
 
 @template(Kind.COMPUTE, COUNTING, tests=["Theorem 10.1"], minutes=3)
 def count_labellings(q: Draft) -> None:
-    n, d, unused = q.whole(5, 10), q.whole(2, 4), q.whole(1, 4)
+    n = q.whole(5, 10)
+    d = q.whole(2, 4)
+    unused = q.whole(1, 4)
     q.require(n != 2 * d)  # where the probability is known to be 1/2
     terms = " + ".join(str(math.comb(n - 1, k)) for k in range(d))
     q.text = (
@@ -58,7 +60,8 @@ def not_in_general_position(q: Draft) -> None:
     base = q.point(2)
     pair = [base, q.pick(2, -1, -2) * base]
     X = q.points(q.whole(2, 5), 5) + pair
-    X, n = q.some(X, len(X)), len(X)
+    n = len(X)
+    X = q.some(X, n)
     q.require(sum(a @ b.turned == 0 for a, b in combinations(X, 2)) == 1)
     q.text = (
         "The picture shows unlabelled points in the plane, and a cross at the origin. "
@@ -100,7 +103,9 @@ def flaw_in_an_interpolator(q: Draft) -> None:
     @q.claim
     def coefficients() -> Claim:
         a, b = (vector(*q.rng.choices((-1, 0, 1), k=4)) for _ in range(2))
-        first, inner, second = int(a.square), int(a @ b), int(b.square)
+        first = int(a.square)
+        inner = int(a @ b)
+        second = int(b.square)
         determinant = first * second - inner**2
         q.require(0 < abs(inner) < min(first, second) and determinant <= 11)
         return Claim(
@@ -168,7 +173,9 @@ def statements_on_noise(q: Draft) -> None:
 
     @q.claim
     def test_errors() -> Claim:
-        flipped, missed, both = q.whole(10, 30), q.whole(10, 40), q.whole(2, 6)
+        flipped = q.whole(10, 30)
+        missed = q.whole(10, 40)
+        both = q.whole(2, 6)
         return Claim(
             f"In a test set, {flipped} labels are flipped. A classifier differs from the clean "
             f"label at {missed} points, of which {both} are flipped. It makes $___$ test errors.",
@@ -194,7 +201,8 @@ def statements_on_noise(q: Draft) -> None:
 
     @q.claim
     def capacity() -> Claim:
-        n, d = 2 * q.whole(5, 40), q.whole(5, 50)
+        n = 2 * q.whole(5, 40)
+        d = q.whole(5, 50)
         q.require(n != d)
         return Claim(
             f"There are $n = {n}$ points in general position in {d} dimensions. Exactly half of "
@@ -208,7 +216,8 @@ def statements_on_noise(q: Draft) -> None:
 
     @q.claim
     def fitted_noise() -> Claim:
-        (noise, differs), n = q.some(range(2, 41, 2), 2), 50 * q.whole(3, 12)
+        (noise, differs) = q.some(range(2, 41, 2), 2)
+        n = 50 * q.whole(3, 12)
         return Claim(
             f"The flip probability is {noise}%. An interpolating classifier differs from the "
             f"clean label at {differs}% of new points. On average it differs from the clean label "
@@ -223,7 +232,8 @@ def statements_on_noise(q: Draft) -> None:
 
 @template(Kind.REASON, EVERY_POINT, tests=["Theorem 10.2"], minutes=4)
 def every_point_a_support_vector(q: Draft) -> None:
-    (a, b, c), (r, s, t) = q.some(range(2, 8), 3), q.point(3, 3).entries
+    (a, b, c) = q.some(range(2, 8), 3)
+    (r, s, t) = q.point(3, 3).entries
     rows = [vector(a, r, s), vector(r, b, t), vector(s, t, c)]
     determinant = a * b * c + 2 * r * s * t - a * t**2 - b * s**2 - c * r**2
     q.require(a * b > r**2 and determinant > 0)  # positive definite, so it has a Gram matrix
@@ -248,7 +258,9 @@ def every_point_a_support_vector(q: Draft) -> None:
 
 @template(Kind.REASON, "How many dimensions does it take?", tests=["Theorem 10.3"], minutes=2)
 def dimension_for_all_support_vectors(q: Draft) -> None:
-    base, low, gap = q.pick(2, 3, 5), q.whole(4, 9), q.whole(1, 3)
+    base = q.pick(2, 3, 5)
+    low = q.whole(4, 9)
+    gap = q.whole(1, 3)
     q.text = (
         "Take $n$ independent standard normal points in $d$ dimensions, with $n$ large. The "
         "probability that every point is a support vector rises sharply as $d$ passes a threshold."
@@ -269,7 +281,8 @@ def dimension_for_all_support_vectors(q: Draft) -> None:
 @template(Kind.REASON, NOISY, tests=["Bayes risk", "label noise"], minutes=3)
 def bayes_risk(q: Draft) -> None:
     noise = Fraction(q.pick(1, 2, 3, 4, 5, 6), 20)
-    overlap, other = Fraction(q.pick(1, 2, 3, 4), 20), Fraction(q.pick(5, 6, 7, 8), 20)
+    overlap = Fraction(q.pick(1, 2, 3, 4), 20)
+    other = Fraction(q.pick(5, 6, 7, 8), 20)
     risk = noise + (1 - 2 * noise) * other
     q.text = (
         r"A population has two equally likely normal clusters, centred at $\mu$ and $-\mu$, with "
@@ -332,7 +345,8 @@ def benign_or_not(q: Draft) -> None:
 
 @template(Kind.REASON, "Why the two families differ", tests=["Benign overfitting"], minutes=4)
 def two_parts_of_a_margin(q: Draft) -> None:
-    m, d = Fraction(q.whole(1, 7), 10), 100 * q.whole(2, 20)
+    m = Fraction(q.whole(1, 7), 10)
+    d = 100 * q.whole(2, 20)
     noise = Fraction(q.pick(1, 2, 3, 4, 6), 20)
     q.text = (
         r"Each training point is $x = s \mu + g$, where the sign $s$ is its cluster. A right label "

@@ -20,7 +20,9 @@ SLOW = "How slow is the convergence?"
 
 @template(Kind.COMPUTE, LOSS, tests=["logistic loss", "Gradient descent"], minutes=3)
 def first_step(q: Draft) -> None:
-    X, y, rate = q.points(3, 4), q.some([1, -1, q.sign()], 3), Fraction(1, q.pick(2, 4, 5, 10))
+    X = q.points(3, 4)
+    y = q.some([1, -1, q.sign()], 3)
+    rate = Fraction(1, q.pick(2, 4, 5, 10))
     total = sum((label * x for x, label in zip(X, y, strict=True)), ORIGIN)
     q.require(all(total))
     q.text = (
@@ -50,14 +52,16 @@ def first_step(q: Draft) -> None:
 @template(Kind.PICTURE, LIMIT, tests=["Theorem 9.3"], minutes=3)
 def limiting_direction(q: Draft) -> None:
     direction = q.arranged(*q.pick((1, 1), (1, 2), (1, 0)))
-    nearest, (up, down) = q.whole(1, 2) * direction, q.some(range(1, 4), 2)
+    nearest = q.whole(1, 2) * direction
+    (up, down) = q.some(range(1, 4), 2)
     supports = [nearest + up * direction.turned, nearest - down * direction.turned]
     q.require(pictures.in_view(*supports))
     level = nearest @ direction
     others = [z for z in q.points(6, 5) if z @ direction > level + 1][:2]
     q.require(len(others) == 2)
     Z = q.some([*supports, *others], 4)
-    total, shortest = sum(Z, ORIGIN), min(Z, key=lambda z: z.square)
+    total = sum(Z, ORIGIN)
+    shortest = min(Z, key=lambda z: z.square)
     q.require(all((a - b).l_infinity > 1 for a, b in combinations(Z, 2)))
     q.text = (
         "The picture shows the signed points $z = y x$ of a sample, and a cross at the origin. "
@@ -98,7 +102,8 @@ def flaw_in_a_step(q: Draft) -> None:
 
     @q.claim
     def derivative() -> Claim:
-        (a, b), k = q.some(q.pick((1, 2), (1, 3), (1, 4), (2, 3)), 2), q.whole(2, 30)
+        (a, b) = q.some(q.pick((1, 2), (1, 3), (1, 4), (2, 3)), 2)
+        k = q.whole(2, 30)
         return Claim(
             rf"The point $A$ has label -1 and the score $\ln {k * a} - \ln {k * b}$. So the "
             "derivative of its loss with respect to its functional margin is $___$.",
@@ -111,8 +116,11 @@ def flaw_in_a_step(q: Draft) -> None:
 
     @q.claim
     def gradient() -> Claim:
-        slope, rest, unit = q.stated(1), q.point(6), q.point(2)
-        x, own = slope.denominator * unit, -slope.numerator * unit
+        slope = q.stated(1)
+        rest = q.point(6)
+        unit = q.point(2)
+        x = slope.denominator * unit
+        own = -slope.numerator * unit
         q.require(all((rest + own).entries))
         return Claim(
             f"We have $A = {x}$, and the other points contribute {rest} to the gradient. So the "
@@ -140,7 +148,8 @@ def flaw_in_a_step(q: Draft) -> None:
 
     @q.claim
     def new_margin() -> Claim:
-        x, before = q.point(), q.nonzero(6)
+        x = q.point()
+        before = q.nonzero(6)
         change = step @ x
         return Claim(
             f"The point {x} has label -1, and had the functional margin {before}. After the change "
@@ -154,7 +163,8 @@ def flaw_in_a_step(q: Draft) -> None:
 
 @template(Kind.CHOOSE, LIMIT, tests=["Theorem 9.3"], minutes=5)
 def statements_on_the_limit(q: Draft) -> None:
-    tenths, log = q.arranged(3, 4), 10 * q.whole(2, 9)  # w* is `tenths` divided by 10
+    tenths = q.arranged(3, 4)  # w* is `tenths` divided by 10
+    log = 10 * q.whole(2, 9)
     q.text = (
         r"On a separable sample, the shortest $w$ with $y \, w \cdot x \ge 1$ at every point is "
         f"$w_* = {tenths / 10}$. Gradient descent on the logistic loss, with a small learning "
@@ -197,7 +207,8 @@ def statements_on_the_limit(q: Draft) -> None:
 
     @q.claim
     def share_of_the_gradient() -> Claim:
-        (a, first), (b, second) = training_point(), training_point()
+        (a, first) = training_point()
+        (b, second) = training_point()
         return Claim(
             f"The training points {a} and {b} have label +1. The loss of the first, divided by "
             "that of the second, behaves like $t$ to the power $___$.",
@@ -211,7 +222,8 @@ def statements_on_the_limit(q: Draft) -> None:
 
     @q.claim
     def slow_convergence() -> Claim:
-        (a, b), angle = q.some(range(2, 10), 2), q.whole(2, 24)
+        (a, b) = q.some(range(2, 10), 2)
+        angle = q.whole(2, 24)
         return Claim(
             r"Suppose that the angle between $w$ and $w_*$ is proportional to $1 / \ln t$. If it "
             rf"is ${angle}^\circ$ at $t = 10^{a}$, it is $___^\circ$ at $t = 10^{b}$.",
@@ -251,10 +263,12 @@ def scaling_a_vector(q: Draft) -> None:
 
 @template(Kind.REASON, RISES, tests=["Lemma 9.1", "Theorem 9.2"], minutes=4)
 def safe_learning_rate(q: Draft) -> None:
-    (a, b, c), share = q.point(4, 3), q.pick(Fraction(1, 2), Fraction(3, 4), Fraction(9, 10))
+    (a, b, c) = q.point(4, 3)
+    share = q.pick(Fraction(1, 2), Fraction(3, 4), Fraction(9, 10))
     X = q.some([vector(a, 0), vector(b, 0), vector(0, c)], 3)
     q.require(a * b > 0 and a != b)
-    largest, total = max(a**2 + b**2, c**2), a**2 + b**2 + c**2
+    largest = max(a**2 + b**2, c**2)
+    total = a**2 + b**2 + c**2
     q.text = (
         f"A sample has the signed points {listed(X)}, which are the rows of $X$. Gradient descent "
         r"on the total logistic loss starts from $w = 0$. Each step lowers the loss by at least "

@@ -19,7 +19,9 @@ QUADRATIC = r"$k(u, v) = (1 + u \cdot v)^2$"
 
 @template(Kind.COMPUTE, TRICK, tests=["kernel", "kernel trick"], minutes=3)
 def kernel_score(q: Draft) -> None:
-    (a, b, x), alpha, intercept = q.points(3, 2), Fraction(1, q.pick(2, 4, 8)), q.nonzero(3)
+    (a, b, x) = q.points(3, 2)
+    alpha = Fraction(1, q.pick(2, 4, 8))
+    intercept = q.nonzero(3)
     first, second = ((1 + point @ x) ** 2 for point in (a, b))
     q.require(len({0, first, second}) == 3)
     q.text = (
@@ -47,7 +49,8 @@ def kernel_score(q: Draft) -> None:
 
 @template(Kind.PICTURE, "Feature maps", tests=["feature map"], minutes=3)
 def parabola(q: Draft) -> None:
-    places, outer = sorted(q.some(range(-5, 6), 6)), q.sign()
+    places = sorted(q.some(range(-5, 6), 6))
+    outer = q.sign()
     start = q.whole(1, 3)
     end = start + 2
     low, high = (Fraction(places[i - 1] + places[i], 2) for i in (start, end))
@@ -108,7 +111,8 @@ def flaw_in_a_score(q: Draft) -> None:
 
     @q.claim
     def third_term() -> Claim:
-        c, y = q.point(), q.sign()
+        c = q.point()
+        y = q.sign()
         base = 1 + int(c @ x)
         return Claim(
             f"$A$ has multiplier 2 and $B$ has 1. The point $C = {c}$ has label {y:+} and "
@@ -121,7 +125,8 @@ def flaw_in_a_score(q: Draft) -> None:
 
     @q.claim
     def functional_margin() -> Claim:
-        rest, b = q.nonzero(20), q.nonzero(6)
+        rest = q.nonzero(20)
+        b = q.nonzero(6)
         total = q.stated(3) + rest
         return Claim(
             f"The other terms of the sum add up to {rest}, and $b = {b}$. So if $x$ has label -1, "
@@ -141,7 +146,9 @@ def statements_on_gram_matrices(q: Draft) -> None:
     )
 
     def gram() -> tuple[int, int, int, str]:
-        first, cross, second = q.whole(2, 12), q.nonzero(4), q.whole(2, 12)
+        first = q.whole(2, 12)
+        cross = q.nonzero(4)
+        second = q.whole(2, 12)
         q.require(cross**2 < first * second)
         rows = f"({first}, {cross}) and ({cross}, {second})"
         return first, cross, second, f"If $K$ has the rows {rows}"
@@ -159,7 +166,8 @@ def statements_on_gram_matrices(q: Draft) -> None:
 
     @q.claim
     def gaussian() -> Claim:
-        (a, b), log = q.some(range(1, 6), 2), q.whole(1, 24)
+        (a, b) = q.some(range(1, 6), 2)
+        log = q.whole(1, 24)
         return Claim(
             f"A Gaussian kernel of width {a} has $k(u, v) = e^{{-c}}$ with $c = {log}$. With the "
             f"width {b}, the same two points have $c = ___$.",
@@ -172,7 +180,8 @@ def statements_on_gram_matrices(q: Draft) -> None:
 
     @q.claim
     def rkhs_norm() -> Claim:
-        (first, cross, second, given), (a, b) = gram(), q.point(2).entries
+        (first, cross, second, given) = gram()
+        (a, b) = q.point(2).entries
         diagonal = a**2 * first + b**2 * second
         return Claim(
             rf"{given}, and $(c_1, c_2) = ({a}, {b})$, then $c_1 k(u, \cdot) + c_2 k(v, \cdot)$ "
@@ -186,7 +195,9 @@ def statements_on_gram_matrices(q: Draft) -> None:
 
     @q.claim
     def positive_semidefinite() -> Claim:
-        first, cross, second = q.whole(2, 9), q.nonzero(12), q.whole(1, 12)
+        first = q.whole(2, 9)
+        cross = q.nonzero(12)
+        second = q.whole(1, 12)
         q.require(2 * abs(cross) > first + second)
         return Claim(
             f"The rows ({first}, {cross}) and ({cross}, {second}) cannot be those of $K$. If only "
@@ -217,7 +228,8 @@ def building_kernels(q: Draft) -> None:
         f"${a} - k_1 k_2$": f"$k_1 = k_2 = {a}$",
         f"$k_1^2 - {a} k_1$": "$k_1 = 1$",
     }
-    good, bad = q.some(kernels, q.whole(2, 3)), q.some(others, 2)
+    good = q.some(kernels, q.whole(2, 3))
+    bad = q.some(others, 2)
     options = q.some([*good, *bad], len(good) + 2)
     reasons = [f"{name} is {kernels[name]}." for name in good]
     reasons += [f"{name} is negative if {others[name]} everywhere." for name in bad]
@@ -233,7 +245,9 @@ def building_kernels(q: Draft) -> None:
 
 @template(Kind.REASON, "Features from eigenfunctions (optional)", tests=["Mercer"], minutes=3)
 def mercer_features(q: Draft) -> None:
-    (a, b), values, c = sorted(q.some(range(1, 6), 2)), q.point(), q.point()
+    (a, b) = sorted(q.some(range(1, 6), 2))
+    values = q.point()
+    c = q.point()
     q.text = (
         rf"A kernel has the Mercer expansion $k(x, x') = \mu_1 e_1(x) e_1(x') + \mu_2 e_2(x) "
         rf"e_2(x')$, with $\mu_1 = {Fraction(1, a**2)}$ and $\mu_2 = {Fraction(1, b**2)}$. Its "
@@ -267,7 +281,9 @@ def mercer_features(q: Draft) -> None:
 
 @template(Kind.REASON, RKHS, tests=["RKHS", "reproducing property"], minutes=3)
 def reproducing_property(q: Draft) -> None:
-    own, (at_u, at_v), (a, b) = q.pick(4, 9, 16), q.point(7), q.point(4)
+    own = q.pick(4, 9, 16)
+    (at_u, at_v) = q.point(7)
+    (a, b) = q.point(4)
     q.text = (
         f"A kernel has $k(u, u) = {own}$. A function $h$ in its RKHS has $h(u) = {at_u}$ and "
         f"$h(v) = {at_v}$."
@@ -290,8 +306,12 @@ def reproducing_property(q: Draft) -> None:
 
 @template(Kind.REASON, "The representer theorem", tests=["Theorem 11.1"], minutes=4)
 def shortest_with_the_same_scores(q: Draft) -> None:
-    (r, s), (c, d), t = q.point(2), q.point(2), q.nonzero(2)
-    a, b, normal = vector(1, 0, r), vector(0, 1, s), vector(r, s, -1)
+    (r, s) = q.point(2)
+    (c, d) = q.point(2)
+    t = q.nonzero(2)
+    a = vector(1, 0, r)
+    b = vector(0, 1, s)
+    normal = vector(r, s, -1)
     inside = c * a + d * b
     w = inside + t * normal
     q.text = (
@@ -321,8 +341,10 @@ def shortest_with_the_same_scores(q: Draft) -> None:
     minutes=3,
 )
 def gaussian_kernel_and_random_labels(q: Draft) -> None:
-    distinct, repeated = q.whole(4, 9), q.whole(1, 3)
-    n, gamma = 100 * q.whole(2, 9), Fraction(1, q.pick(2, 4, 5))
+    distinct = q.whole(4, 9)
+    repeated = q.whole(1, 3)
+    n = 100 * q.whole(2, 9)
+    gamma = Fraction(1, q.pick(2, 4, 5))
     q.text = "We use the hard-margin SVM with an intercept, and a Gaussian kernel of a fixed width."
     q.ask(
         f"A list has {distinct + repeated} points in the plane. Only {distinct} of them are "
@@ -348,7 +370,9 @@ def gaussian_kernel_and_random_labels(q: Draft) -> None:
 
 @template(Kind.REASON, "The margin bound in feature space", tests=["Corollary 11.4"], minutes=3)
 def bound_for_a_kernel(q: Draft) -> None:
-    radius, side, gamma = q.whole(2, 6), 100 * q.whole(2, 9), Fraction(1, q.pick(2, 3, 4, 5))
+    radius = q.whole(2, 6)
+    side = 100 * q.whole(2, 9)
+    gamma = Fraction(1, q.pick(2, 3, 4, 5))
     R = 1 + radius**2
     q.text = (
         rf"Every point of a population has $\|x\| \le {radius}$. We fix the kernel "

@@ -19,9 +19,13 @@ BOUND = r"$L + \frac{2 R}{\rho \sqrt{n}} + \sqrt{\frac{\ln(1 / \delta)}{2 n}}$"
 
 @template(Kind.COMPUTE, MARGIN_BOUND, tests=["Theorem 8.3"], minutes=3)
 def evaluate_the_bound(q: Draft) -> None:
-    R, rho, side = q.whole(1, 5), Fraction(1, q.pick(2, 4, 5)), q.pick(100, 200)
-    loss, k = Fraction(q.whole(1, 9), 100), q.whole(2, 5)
-    complexity, confidence = 2 * R / (rho * side), Fraction(2, side)
+    R = q.whole(1, 5)
+    rho = Fraction(1, q.pick(2, 4, 5))
+    side = q.pick(100, 200)
+    loss = Fraction(q.whole(1, 9), 100)
+    k = q.whole(2, 5)
+    complexity = 2 * R / (rho * side)
+    confidence = Fraction(2, side)
     q.text = (
         rf"With probability at least $1 - \delta$, the risk is at most {BOUND}. Here $L$ is the "
         r"mean ramp loss at a level $\rho$ that was fixed in advance, and $R$ bounds the lengths "
@@ -44,10 +48,12 @@ def evaluate_the_bound(q: Draft) -> None:
 
 @template(Kind.PICTURE, MARGIN_BOUND, tests=["ramp loss"], minutes=3)
 def ramp_loss(q: Draft) -> None:
-    rho, margins = q.whole(2, 4), sorted(q.some(range(-3, 6), q.whole(4, 6)))
+    rho = q.whole(2, 4)
+    margins = sorted(q.some(range(-3, 6), q.whole(4, 6)))
     q.require(any(0 < m < rho for m in margins) and min(margins) < 0 and max(margins) >= rho)
     uncapped = [max(Fraction(0), 1 - Fraction(m, rho)) for m in margins]
-    losses, n = [min(Fraction(1), loss) for loss in uncapped], len(margins)
+    losses = [min(Fraction(1), loss) for loss in uncapped]
+    n = len(margins)
     axes = Axes(
         (-3.6, 5.6),
         (-0.3, 1.2),
@@ -85,7 +91,9 @@ def ramp_loss(q: Draft) -> None:
 
 @template(Kind.FLAW, MARGIN_BOUND, tests=["Theorem 8.3"], minutes=5)
 def flaw_in_a_bound(q: Draft) -> None:
-    rho, side, errors = q.whole(4, 5), 10, q.whole(1, 9)
+    rho = q.whole(4, 5)
+    side = 10
+    errors = q.whole(1, 9)
     q.text = (
         f"A student evaluates the bound {BOUND}, where $L$ is the mean ramp loss and $R$ is the "
         rf"greatest length that a point can have. Here $\rho = {rho}$, $n = {side**2}$, and the "
@@ -94,7 +102,8 @@ def flaw_in_a_bound(q: Draft) -> None:
 
     @q.claim
     def mean_loss() -> Claim:
-        (a, b), (low, high) = q.some(range(1, 13), 2), sorted(q.some(range(1, rho), 2))
+        (a, b) = q.some(range(1, 13), 2)
+        (low, high) = sorted(q.some(range(1, rho), 2))
         rising, remainder = divmod(a * low + b * high, rho)
         q.require(remainder == 0)
         return Claim(
@@ -150,7 +159,8 @@ def statements_on_bounds(q: Draft) -> None:
 
     @q.claim
     def compression() -> Claim:
-        n, (k, d) = q.whole(60, 140), q.some(range(3, 30), 2)
+        n = q.whole(60, 140)
+        (k, d) = q.some(range(3, 30), 2)
         return Claim(
             f"A separable sample has {n} points in {d} dimensions, and {k} support vectors. The "
             "denominator of its compression bound is $___$.",
@@ -162,7 +172,8 @@ def statements_on_bounds(q: Draft) -> None:
 
     @q.claim
     def gap() -> Claim:
-        training, test = q.point(9), q.point(9)
+        training = q.point(9)
+        test = q.point(9)
         return Claim(
             f"A unit vector gives two training points the margins {training}, and two test points "
             f"the margins {test}. The gap between their average margins is $___$.",
@@ -175,7 +186,8 @@ def statements_on_bounds(q: Draft) -> None:
 
     @q.claim
     def union_bound() -> Claim:
-        total, (a, b) = q.whole(8, 30), q.some(range(1, 7), 2)
+        total = q.whole(8, 30)
+        (a, b) = q.some(range(1, 7), 2)
         q.require(total > a + b)
         return Claim(
             f"Three bounds must all hold, except with probability {total}%. Two have the failure "
@@ -189,7 +201,9 @@ def statements_on_bounds(q: Draft) -> None:
 
     @q.claim
     def rademacher() -> Claim:
-        f, g, signs = q.point(4, 3), q.point(4, 3), q.point(1, 3)
+        f = q.point(4, 3)
+        g = q.point(4, 3)
+        signs = q.point(1, 3)
         sums = [signs @ f, signs @ g]
         return Claim(
             f"Only two unit vectors $u$ are allowed. One gives three points the scores {f}, and "
@@ -206,7 +220,8 @@ def statements_on_bounds(q: Draft) -> None:
 
 @template(Kind.REASON, COMPRESSION, tests=["Compression bound"], minutes=3)
 def count_the_choices(q: Draft) -> None:
-    n, settings = q.whole(8, 30), q.whole(3, 9)
+    n = q.whole(8, 30)
+    settings = q.whole(3, 9)
     q.text = (
         f"A method looks at {n} i.i.d. points. It keeps two of them, and chooses one of {settings} "
         "fixed settings. Its classifier depends only on that setting and on the set of the two "
@@ -232,8 +247,10 @@ def count_the_choices(q: Draft) -> None:
 
 @template(Kind.COMPUTE, LEAVE_ONE_OUT, tests=["Radius–margin bound"], minutes=3)
 def leave_one_out_bounds(q: Draft) -> None:
-    n, supports = 100 * q.whole(4, 20), q.whole(10, 90)
-    R, length = q.whole(3, 6), q.whole(2, 3)
+    n = 100 * q.whole(4, 20)
+    supports = q.whole(10, 90)
+    R = q.whole(3, 6)
+    length = q.whole(2, 3)
     q.text = (
         f"A separable sample has {n} points, whose largest norm is {R}. Its maximum-margin "
         rf"classifier through the origin has $\|w_*\| = {length}$, and {supports} support vectors."
@@ -254,8 +271,10 @@ def leave_one_out_bounds(q: Draft) -> None:
 
 @template(Kind.REASON, LEAVE_ONE_OUT, tests=["Leave-one-out lemma", "Theorem 8.1"], minutes=3)
 def expected_risk(q: Draft) -> None:
-    first, i = q.whole(5, 12), q.whole(1, 2)
-    sizes, least = range(first, first + 4), q.whole(15, 30)
+    first = q.whole(5, 12)
+    i = q.whole(1, 2)
+    sizes = range(first, first + 4)
+    least = q.whole(15, 30)
     supports = [Fraction(least + j, 10) for j in range(4)]
     failures = [Fraction(q.whole(90, 99) - 10 * j, 100) for j in range(4)]
     n = sizes[i]
@@ -283,8 +302,10 @@ def expected_risk(q: Draft) -> None:
 
 @template(Kind.COMPUTE, RADEMACHER, tests=["Rademacher complexity", "Proposition 8.2"], minutes=4)
 def complexity_of_two_points(q: Draft) -> None:
-    (slanted, length), upright = q.with_whole_length(), q.whole(1, 3) * q.arranged(1, 0)
-    a, b = slanted + upright, q.sign() * (slanted - upright)
+    (slanted, length) = q.with_whole_length()
+    upright = q.whole(1, 3) * q.arranged(1, 0)
+    a = slanted + upright
+    b = q.sign() * (slanted - upright)
     square = max(a.square, b.square)
     q.text = (
         f"A sample has the two points {named([a, b])}. They get independent random signs, and we "
@@ -332,7 +353,8 @@ def what_the_bounds_allow(q: Draft) -> None:
         "copying every point to double $n$",
         "removing the points with the smallest margins from the sample",
     ]
-    both, later = q.some(always, q.whole(1, 3)), q.some(later_level, q.whole(1, 2))
+    both = q.some(always, q.whole(1, 3))
+    later = q.some(later_level, q.whole(1, 2))
     q.require(len(both) + len(later) < 5)
     options = q.some([*both, *later, *q.some(never, 5 - len(both) - len(later))], 5)
     q.text = (
@@ -363,11 +385,13 @@ def what_the_bounds_allow(q: Draft) -> None:
 
 @template(Kind.REASON, "The VC bound (optional)", tests=["VC bound", "VC dimension"], minutes=3)
 def labelling_that_fails(q: Draft) -> None:
-    (a, b), (s, t) = q.points(2, 2), q.point(2)
+    (a, b) = q.points(2, 2)
+    (s, t) = q.point(2)
     q.require(a.turned @ b)
     labellings = [(1, 1), (1, -1), (-1, 1), (-1, -1)]
     options = {(u, v): f"$(+1, {u:+}, {v:+})$" for u, v in labellings}
-    first, second = 1 if s > 0 else -1, 1 if t > 0 else -1
+    first = 1 if s > 0 else -1
+    second = 1 if t > 0 else -1
     q.text = (
         "Classifiers through the origin cannot shatter three points in the plane. Take "
         f"{named([a, b, s * a + t * b])}."
@@ -381,7 +405,8 @@ def labelling_that_fails(q: Draft) -> None:
         "have the wrong sign for $C$.",
         {"gives $C$ the one label that it must have": options[first * second, first]},
     )
-    n, (d, new) = 1000 * q.whole(2, 9), q.some([10, 20, 40, 50, 100], 2)
+    n = 1000 * q.whole(2, 9)
+    (d, new) = q.some([10, 20, 40, 50, 100], 2)
     q.ask(
         r"The main term of the VC bound is $\sqrt{2 d \ln(e n / d) / n}$. We have "
         f"{n} points in {d} dimensions. How many points give the same term in {new} dimensions?",
@@ -401,7 +426,8 @@ def labelling_that_fails(q: Draft) -> None:
     minutes=3,
 )
 def constants_of_the_proof(q: Draft) -> None:
-    (low, high), (top, bottom) = sorted(q.some(range(-3, 6), 2)), (q.whole(5, 9), q.whole(1, 3))
+    (low, high) = sorted(q.some(range(-3, 6), 2))
+    (top, bottom) = (q.whole(5, 9), q.whole(1, 3))
     n = 10 * q.whole(2, 9)
     q.require(low and high)
     q.text = (

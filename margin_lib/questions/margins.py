@@ -17,7 +17,8 @@ SEPARATORS = "The set of all separators"
 @template(Kind.COMPUTE, DISTANCE, tests=["functional margin", "geometric margin"], minutes=3)
 def both_margins(q: Draft) -> None:
     w, length = q.with_whole_length()
-    X, y = q.points(3), q.some([1, -1, q.sign()], 3)
+    X = q.points(3)
+    y = q.some([1, -1, q.sign()], 3)
     margins = [label * (w @ x) for x, label in zip(X, y, strict=True)]
     q.require(len({0, *map(abs, margins)}) == 4 and max(margins) > 0)
     q.text = (
@@ -48,7 +49,8 @@ def both_margins(q: Draft) -> None:
 @template(Kind.PICTURE, CLASSIFIERS, tests=["linear classifier", "geometric margin"], minutes=3)
 def errors_in_a_picture(q: Draft) -> None:
     w = q.arranged(*q.pick((1, 2), (1, 3), (2, 3)))
-    X, y = q.some([*q.points(4, 4), q.sign() * w.turned], 5), q.some([1, 1, -1, -1, q.sign()], 5)
+    X = q.some([*q.points(4, 4), q.sign() * w.turned], 5)
+    y = q.some([1, 1, -1, -1, q.sign()], 5)
     margins = [label * (w @ x) for x, label in zip(X, y, strict=True)]
     correct = sorted(margin for margin in margins if margin > 0)
     q.require(len(correct) == 3 and margins.count(Fraction(0)) == 1)
@@ -79,7 +81,8 @@ def errors_in_a_picture(q: Draft) -> None:
 
 @template(Kind.FLAW, DISTANCE, tests=["Proposition 1.1", "sample margin"], minutes=4)
 def flaw_in_margins(q: Draft) -> None:
-    w, length = q.arranged(3, 4), 5
+    w = q.arranged(3, 4)
+    length = 5
     q.text = f"A student finds some margins of the classifier $w = {w}$, which has no intercept."
 
     @q.claim
@@ -96,7 +99,8 @@ def flaw_in_margins(q: Draft) -> None:
 
     @q.claim
     def after_scaling() -> Claim:
-        (c, k), margin = q.some(range(2, 8), 2), q.stated(1)
+        (c, k) = q.some(range(2, 8), 2)
+        margin = q.stated(1)
         q.require(margin)
         return Claim(
             f"So if $w$ is multiplied by {c} and $A$ by {k}, the geometric margin of $A$ is $___$.",
@@ -108,7 +112,8 @@ def flaw_in_margins(q: Draft) -> None:
 
     @q.claim
     def on_a_sample() -> Claim:
-        X, y = q.points(2), q.some([1, -1], 2)
+        X = q.points(2)
+        y = q.some([1, -1], 2)
         margins = [label * (w @ x) for x, label in zip(X, y, strict=True)]
         return Claim(
             f"A sample has {labelled(X, y, 'BC')}. The functional margin of the original $w$ on "
@@ -139,7 +144,8 @@ def statements_on_margins(q: Draft) -> None:
 
     @q.claim
     def scaled_weights() -> Claim:
-        x, c = q.point(), q.whole(2, 3)
+        x = q.point()
+        c = q.whole(2, 3)
         return Claim(
             f"The functional margin of ${c}w$ on the point {x} with label +1 is $___$.",
             c * (w @ x),
@@ -163,7 +169,8 @@ def statements_on_margins(q: Draft) -> None:
     @q.claim
     def training_error() -> Claim:
         on_the_boundary = q.sign() * 5 * w.turned / length
-        X, y = q.some([*q.points(3, 4), on_the_boundary], 4), [1, 1, -1, -1]
+        X = q.some([*q.points(3, 4), on_the_boundary], 4)
+        y = [1, 1, -1, -1]
         margins = [label * (w @ x) for x, label in zip(X, y, strict=True)]
         q.require(len(set(X)) == 4)
         return Claim(
@@ -177,7 +184,8 @@ def statements_on_margins(q: Draft) -> None:
 
     @q.claim
     def boundary() -> Claim:
-        v, first = q.point(5), q.nonzero(9)
+        v = q.point(5)
+        first = q.nonzero(9)
         q.require(abs(v[0]) != abs(v[1]))
         return Claim(
             f"The decision boundary of another classifier, $v = {v}$, passes through "
@@ -192,7 +200,9 @@ def statements_on_margins(q: Draft) -> None:
 @template(Kind.REASON, DISTANCE, tests=["Proposition 1.1"], minutes=3)
 def nearest_boundary_point(q: Draft) -> None:
     normal = q.arranged(*q.pick((1, 2), (1, 3), (2, 3), (1, 1)))
-    w, foot, t = q.whole(2, 3) * normal, q.nonzero(2) * normal.turned, q.nonzero(3)
+    w = q.whole(2, 3) * normal
+    foot = q.nonzero(2) * normal.turned
+    t = q.nonzero(3)
     x = foot + t * normal
     q.text = f"The classifier $w = {w}$ has no intercept. Take the point $x = {x}$."
     q.ask(
@@ -220,7 +230,8 @@ def nearest_boundary_point(q: Draft) -> None:
 def cone_of_separators(q: Draft) -> None:
     u, v = q.points(2)
     q.require(u.turned @ v)
-    inside, outside = [(1, 1), (1, 2), (2, 1), (2, 0), (0, 3)], [(2, -1), (-1, 2), (1, -1), (-1, 1)]
+    inside = [(1, 1), (1, 2), (2, 1), (2, 0), (0, 3)]
+    outside = [(2, -1), (-1, 2), (1, -1), (-1, 1)]
     opposite = [(-1, -1), (-2, -1), (-1, -2), (-1, 0)]
     pairs = q.some([*q.some(inside, 2), *q.some(outside, 2), q.pick(*opposite)], 5)
     W = [s * u + t * v for s, t in pairs]
@@ -258,7 +269,8 @@ def cone_of_separators(q: Draft) -> None:
 
 @template(Kind.REASON, SEPARATORS, tests=["separator", "separable"], minutes=3)
 def all_separators(q: Draft) -> None:
-    Z, y = q.points(3, 4), q.some([1, -1, q.sign()], 3)
+    Z = q.points(3, 4)
+    y = q.some([1, -1, q.sign()], 3)
     lows = [-z[0] / z[1] for z in Z if z[1] > 0]
     highs = [-z[0] / z[1] for z in Z if z[1] < 0]
     q.require(lows and highs and max(lows) < min(highs) and len({*lows, *highs}) == 3)

@@ -19,9 +19,11 @@ DECIDING = "Which points decide the solution?"
 @template(Kind.COMPUTE, PROBLEM, tests=["hard margin", "active constraint"], minutes=4)
 def solve_by_hand(q: Draft) -> None:
     a, b = (q.sign() * size for size in q.some(range(1, 5), 2))
-    best, others = vector(Fraction(1, a), Fraction(1, b)), q.points(2, 5)
+    best = vector(Fraction(1, a), Fraction(1, b))
+    others = q.points(2, 5)
     q.require(all(best @ z > 1 for z in others))
-    Z, y = q.some([vector(a, 0), vector(0, b), *others], 4), q.some([1, 1, -1, -1], 4)
+    Z = q.some([vector(a, 0), vector(0, b), *others], 4)
+    y = q.some([1, 1, -1, -1], 4)
     X = [label * z for z, label in zip(Z, y, strict=True)]
     q.text = (
         rf"A sample has the points {labelled(X, y)}. Minimise $\tfrac12 \|w\|^2$ subject to "
@@ -97,7 +99,8 @@ def nearest_feasible_vector(q: Draft) -> None:
 
 @template(Kind.FLAW, PROBLEM, tests=["hard margin"], minutes=5)
 def flaw_in_rescaling(q: Draft) -> None:
-    v, length = q.arranged(3, 4), 5
+    v = q.arranged(3, 4)
+    length = 5
     q.text = (
         f"The vector $v = {v}$ separates a sample, with no intercept. A student finds $u$, the "
         r"shortest positive multiple of $v$ that satisfies $y \, u \cdot x \ge 1$ at every point."
@@ -175,7 +178,8 @@ def statements_on_the_solution(q: Draft) -> None:
 
     @q.claim
     def margin_from_norm() -> Claim:
-        size, k = q.scale(), q.whole(2, 12)
+        size = q.scale()
+        k = q.whole(2, 12)
         return Claim(
             f"If $w_* = {size / 5 * q.arranged(3, 4)}$, then multiplying every point by {k} makes "
             "the maximum margin $___$.",
@@ -200,7 +204,8 @@ def statements_on_the_solution(q: Draft) -> None:
 
     @q.claim
     def rescaled() -> Claim:
-        v, margin = q.point(4, 3), Fraction(q.whole(2, 4)) ** q.sign()
+        v = q.point(4, 3)
+        margin = Fraction(q.whole(2, 4)) ** q.sign()
         return Claim(
             f"If $v = {v}$ has functional margin {margin} on the sample, its shortest feasible "
             "multiple has squared length $___$.",
@@ -213,7 +218,8 @@ def statements_on_the_solution(q: Draft) -> None:
 
     @q.claim
     def harmless_point() -> Claim:
-        w, first = vector(q.sign() * q.whole(2, 9), q.whole(2, 9)), q.sign() * q.whole(2, 6)
+        w = vector(q.sign() * q.whole(2, 9), q.whole(2, 9))
+        first = q.sign() * q.whole(2, 6)
         q.require(w[1] not in (abs(w[0]), abs(first)))
         return Claim(
             f"If $w_* = {w}$, then a new point $({first}, t)$ with label +1 leaves $w_*$ unchanged "
@@ -229,8 +235,10 @@ def statements_on_the_solution(q: Draft) -> None:
 @template(Kind.REASON, THEOREM, tests=["Theorem 2.1"], minutes=3)
 def two_feasible_vectors(q: Draft) -> None:
     direction = q.arranged(*q.pick((1, 1), (1, 2), (1, 3), (2, 3)))
-    middle, across = q.whole(1, 3) * direction, q.whole(1, 2) * direction.turned
-    v, w = middle + across, middle - across
+    middle = q.whole(1, 3) * direction
+    across = q.whole(1, 2) * direction.turned
+    v = middle + across
+    w = middle - across
     q.text = (
         f"All that you know about a hard margin problem is that $v = {v}$ and $w = {w}$ are both "
         "feasible. They have the same length."
@@ -256,7 +264,8 @@ def two_feasible_vectors(q: Draft) -> None:
 
 @template(Kind.REASON, DECIDING, tests=["active constraint"], minutes=3)
 def adding_a_point(q: Draft) -> None:
-    normal, level = q.arranged(1, q.whole(1, 3)), q.whole(3, 5)
+    normal = q.arranged(1, q.whole(1, 3))
+    level = q.whole(3, 5)
     levels = q.some([level, q.whole(1, level - 1), -q.whole(0, 3), level + q.whole(1, 4)], 4)
     levels.insert(q.whole(0, 4), q.whole(-2, 9))
     Z = [q.pick(*pictures.crossings(normal, each) or [ORIGIN]) for each in levels]

@@ -23,8 +23,10 @@ def logs(*numbers: int) -> str:
 
 @template(Kind.COMPUTE, RADIUS, tests=["Theorem 15.1", "multiclass functional margin"], minutes=4)
 def margin_and_radius(q: Draft) -> None:
-    own, x = q.point(), q.point(5)
-    (first, first_length), second = q.with_whole_length(), q.whole(1, 2) * q.arranged(1, 0)
+    own = q.point()
+    x = q.point(5)
+    (first, first_length) = q.with_whole_length()
+    second = q.whole(1, 2) * q.arranged(1, 0)
     rivals = q.some([(first, Fraction(first_length)), (second, second.l1)], 2)
     gaps = [difference @ x for difference, _ in rivals]
     q.require(min(gaps) > 0)
@@ -59,9 +61,11 @@ def highest_score(q: Draft) -> None:
     *W, x = q.points(4, 4)
     scores = [w @ x for w in W]
     q.require(len(set(scores)) == 3 and all(a @ b.turned for a, b in combinations([*W, x], 2)))
-    ranked, label = sorted(range(3), key=lambda j: -scores[j]), q.whole(0, 2)
+    ranked = sorted(range(3), key=lambda j: -scores[j])
+    label = q.whole(0, 2)
     runner_up, last = (j for j in ranked if j != label)
-    classes, names = ["class 0", "class 1", "class 2"], ["w₀", "w₁", "w₂"]
+    classes = ["class 0", "class 1", "class 2"]
+    names = ["w₀", "w₁", "w₂"]
     q.text = (
         "The arrows are the weight vectors of classes 0, 1 and 2, with no intercepts. The point "
         f"$A$ has label {label}."
@@ -142,7 +146,8 @@ def flaw_in_the_softmax(q: Draft) -> None:
 
     @q.claim
     def margin() -> Claim:
-        W, x = q.points(3), q.point(2)
+        W = q.points(3)
+        x = q.point(2)
         own, *others = (w @ x for w in W)
         return Claim(
             f"Later the weight vectors are {listed(W)}. So the point {x} has the multiclass "
@@ -162,7 +167,9 @@ def statements_on_scores(q: Draft) -> None:
 
     @q.claim
     def shifted_scores() -> Claim:
-        (own, *others), c, k = q.some(range(-6, 10), 3), q.nonzero(5), q.whole(2, 4)
+        (own, *others) = q.some(range(-6, 10), 3)
+        c = q.nonzero(5)
+        k = q.whole(2, 4)
         margin = own - max(others)
         return Claim(
             f"A point of the first class has the scores {listed([own, *others])}. If we add {c} "
@@ -176,7 +183,9 @@ def statements_on_scores(q: Draft) -> None:
 
     @q.claim
     def distance() -> Claim:
-        w, x, difference = q.point(), q.point(6), q.arranged(3, 4)
+        w = q.point()
+        x = q.point(6)
+        difference = q.arranged(3, 4)
         gap = abs(difference @ x)
         q.require(gap)
         return Claim(
@@ -191,7 +200,8 @@ def statements_on_scores(q: Draft) -> None:
 
     @q.claim
     def constraints() -> Claim:
-        n, classes = q.whole(11, 60), q.whole(3, 12)
+        n = q.whole(11, 60)
+        classes = q.whole(3, 12)
         return Claim(
             f"With {n} points and {classes} classes, the multiclass hard margin is a two-class "
             "problem with $___$ signed points.",
@@ -218,7 +228,8 @@ def statements_on_scores(q: Draft) -> None:
 
 @template(Kind.REASON, HARD, tests=["multiclass hard margin", "Frobenius norm"], minutes=4)
 def hard_margin_of_one_point(q: Draft) -> None:
-    k, x = q.whole(3, 6), q.point(2)
+    k = q.whole(3, 6)
+    x = q.point(2)
     unit = x / x.square
     q.text = (
         f"There are {k} classes and no intercepts. The sample is the single point $x = {x}$, with "
@@ -250,13 +261,17 @@ def hard_margin_of_one_point(q: Draft) -> None:
 
 @template(Kind.REASON, SOFTMAX, tests=["softmax", "confidence", "temperature"], minutes=3)
 def changing_the_temperature(q: Draft) -> None:
-    roots, (old, new) = q.some(range(1, 7), 3), q.some([1, 2], 2)
-    scale, k, radius = q.whole(1, 4), q.whole(2, 5), Fraction(q.whole(2, 9), 10)
+    roots = q.some(range(1, 7), 3)
+    (old, new) = q.some([1, 2], 2)
+    scale = q.whole(1, 4)
+    k = q.whole(2, 5)
+    radius = Fraction(q.whole(2, 9), 10)
 
     def softmax(power: int) -> list[Fraction]:
         return [Fraction(each**power, sum(other**power for other in roots)) for each in roots]
 
-    before, after = softmax(2 // old), softmax(2 // new)
+    before = softmax(2 // old)
+    after = softmax(2 // new)
     q.text = (
         f"A linear classifier has three classes and no intercepts. At the temperature "
         f"{old * scale}, its softmax probabilities at a correctly classified point $x$ are "
@@ -281,7 +296,8 @@ def changing_the_temperature(q: Draft) -> None:
 
 @template(Kind.REASON, SMOOTHED, tests=["Theorem 15.3", "multiclass hard margin"], minutes=3)
 def limit_of_descent(q: Draft) -> None:
-    k, (a, b) = q.whole(3, 5), q.point(6)
+    k = q.whole(3, 5)
+    (a, b) = q.point(6)
     q.text = (
         f"There are {k} classes and no intercepts. The sample has the point {vector(a, 0)} with "
         f"label 0, and the point {vector(0, b)} with label 1. Gradient descent on the "
@@ -300,7 +316,9 @@ def limit_of_descent(q: Draft) -> None:
 
 @template(Kind.REASON, SMOOTHED, tests=["Proposition 15.2"], minutes=3)
 def margin_from_the_loss(q: Draft) -> None:
-    n, k, inverse = 10 * q.whole(1, 5), q.whole(3, 6), q.whole(2, 9)
+    n = 10 * q.whole(1, 5)
+    k = q.whole(3, 6)
+    inverse = q.whole(2, 9)
     q.text = (
         f"A classifier with {k} classes has the total cross-entropy loss "
         rf"$L = \ln {Fraction(inverse + 1, inverse)}$ on {n} points. Its smoothed margin is "

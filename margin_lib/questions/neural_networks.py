@@ -29,10 +29,14 @@ def relu(values: Vector) -> Vector:
 
 @template(Kind.COMPUTE, MARGIN, tests=["two-layer ReLU network"], minutes=3)
 def output_and_margin(q: Draft) -> None:
-    a, U, x, y = q.point(3, 3), q.points(3, 2), q.point(), q.sign()
+    a = q.point(3, 3)
+    U = q.points(3, 2)
+    x = q.point()
+    y = q.sign()
     inputs = products(U, x)
     q.require(sum(each > 0 for each in inputs.entries) == 2)
-    f, square = a @ relu(inputs), a.square + sum(u.square for u in U)
+    f = a @ relu(inputs)
+    square = a.square + sum(u.square for u in U)
     q.text = (
         f"{NETWORK} Its three neurons have the input weights {listed(U)}, and the output weights "
         f"{listed(a)}. The point $x = {x}$ has label {y:+}."
@@ -57,8 +61,10 @@ def output_and_margin(q: Draft) -> None:
 
 @template(Kind.PICTURE, MARGIN, tests=["neuron"], minutes=3)
 def active_neurons(q: Draft) -> None:
-    a, (*U, x) = q.point(3, 3), q.points(4, 4)
-    inputs, names = products(U, x), ["u₁", "u₂", "u₃"]
+    a = q.point(3, 3)
+    (*U, x) = q.points(4, 4)
+    inputs = products(U, x)
+    names = ["u₁", "u₂", "u₃"]
     neurons = dict(zip(["neuron 1", "neuron 2", "neuron 3"], inputs, strict=True))
     active = frozenset(name for name, product in neurons.items() if product > 0)
     q.require(all(inputs) and len(active) in (1, 2))
@@ -107,7 +113,8 @@ def flaw_in_an_output(q: Draft) -> None:
 
     @q.claim
     def two_neurons() -> Claim:
-        (U, inputs), a = one_active(), q.point()
+        (U, inputs) = one_active()
+        a = q.point()
         return Claim(
             f"The first two have the input weights {listed(U)}, and the output weights "
             f"{listed(a.entries)}. Together they give $___$.",
@@ -119,7 +126,8 @@ def flaw_in_an_output(q: Draft) -> None:
 
     @q.claim
     def two_more_neurons() -> Claim:
-        (U, inputs), earlier = one_active(), q.stated(1)
+        (U, inputs) = one_active()
+        earlier = q.stated(1)
         a = vector(*q.some([q.whole(1, 3), -q.whole(1, 3)], 2))
         output = a @ relu(inputs)
         q.require(earlier + output)
@@ -135,7 +143,8 @@ def flaw_in_an_output(q: Draft) -> None:
 
     @q.claim
     def scaled() -> Claim:
-        (c, k), f = q.some(range(2, 6), 2), q.stated(2)
+        (c, k) = q.some(range(2, 6), 2)
+        f = q.stated(2)
         return Claim(
             rf"So if $\theta$ is multiplied by {c} and $x$ by {k}, the output becomes $___$.",
             c**2 * k * f,
@@ -146,7 +155,8 @@ def flaw_in_an_output(q: Draft) -> None:
 
     @q.claim
     def rebalanced() -> Claim:
-        (c, k), f = [q.scale(), q.scale()], q.stated(2)
+        (c, k) = [q.scale(), q.scale()]
+        f = q.stated(2)
         return Claim(
             f"If instead every $u_j$ is multiplied by {c} and every $a_j$ by {k}, then $f(x)$ "
             "becomes $___$.",
@@ -164,9 +174,12 @@ def statements_on_networks(q: Draft) -> None:
 
     @q.claim
     def normalised_margin() -> Claim:
-        u, a, x = q.point(2), q.nonzero(3), q.point(4)
+        u = q.point(2)
+        a = q.nonzero(3)
+        x = q.point(4)
         q.require(u @ x > 0)
-        f, square = a * (u @ x), a**2 + u.square
+        f = a * (u @ x)
+        square = a**2 + u.square
         return Claim(
             f"With one neuron, $u = {u}$ and $a = {a}$, the point {x} with label +1 has the "
             "normalised margin $___$.",
@@ -178,7 +191,8 @@ def statements_on_networks(q: Draft) -> None:
 
     @q.claim
     def gradient() -> Claim:
-        U, x = q.points(2), q.point()
+        U = q.points(2)
+        x = q.point()
         inputs = products(U, x).entries
         q.require(math.prod(inputs) < 0)
         a = q.point(2).entries
@@ -195,8 +209,11 @@ def statements_on_networks(q: Draft) -> None:
 
     @q.claim
     def certified_radius() -> Claim:
-        a, lengths, f = [q.whole(1, 4), -q.whole(1, 2)], q.some(range(1, 7), 2), q.whole(2, 20)
-        first, second = a[0] * lengths[0], -a[1] * lengths[1]
+        a = [q.whole(1, 4), -q.whole(1, 2)]
+        lengths = q.some(range(1, 7), 2)
+        f = q.whole(2, 20)
+        first = a[0] * lengths[0]
+        second = -a[1] * lengths[1]
         q.require(first > second)
         return Claim(
             f"The input weights have the lengths {listed(lengths)}, and the output weights are "
@@ -211,7 +228,8 @@ def statements_on_networks(q: Draft) -> None:
 
     @q.claim
     def smallest_norm() -> Claim:
-        a, lengths = q.point(6), q.some(range(1, 8), 2)
+        a = q.point(6)
+        lengths = q.some(range(1, 8), 2)
         return Claim(
             f"The input weights have the lengths {listed(lengths)}, and the output weights are "
             rf"{listed(a)}. Rescaling each neuron without changing $f$ can lower $\|\theta\|^2$ to "
@@ -227,8 +245,12 @@ def statements_on_networks(q: Draft) -> None:
 
 @template(Kind.REASON, NORM, tests=["Theorem 16.1", "Weight decay"], minutes=3)
 def balanced_neuron(q: Draft) -> None:
-    (r, s), direction, sign = q.some(range(1, 5), 2), q.arranged(3, 4), q.sign()
-    u, a, c = r**2 * direction, sign * 5 * s**2, Fraction(s, r)
+    (r, s) = q.some(range(1, 5), 2)
+    direction = q.arranged(3, 4)
+    sign = q.sign()
+    u = r**2 * direction
+    a = sign * 5 * s**2
+    c = Fraction(s, r)
     q.text = (
         f"{NETWORK} One neuron has $u = {u}$ and $a = {a}$. We replace it by the neuron that "
         r"computes the same function and adds least to $\|\theta\|^2$, as weight decay would."
@@ -256,7 +278,8 @@ def balanced_neuron(q: Draft) -> None:
 
 @template(Kind.REASON, DESCENT, tests=["Theorem 16.2"], minutes=3)
 def what_gradient_flow_guarantees(q: Draft) -> None:
-    log, (before, after) = q.whole(2, 9), sorted(q.some(range(20, 200, 10), 2))
+    log = q.whole(2, 9)
+    (before, after) = sorted(q.some(range(20, 200, 10), 2))
     q.text = (
         "A two-layer ReLU network is trained by gradient flow on the total exponential loss $L$. "
         rf"At one time, $\ln L = {-log}$ and $\|\theta\|^2 = {before}$. Later, "
@@ -285,7 +308,9 @@ def what_gradient_flow_guarantees(q: Draft) -> None:
 
 @template(Kind.REASON, DESCENT, tests=["KKT point"], minutes=4)
 def kkt_point(q: Draft) -> None:
-    size, direction, y = q.whole(2, 5), q.arranged(3, 4) / 5, q.sign()
+    size = q.whole(2, 5)
+    direction = q.arranged(3, 4) / 5
+    y = q.sign()
     x = size**2 * direction
     q.text = (
         rf"A network has one neuron, so $f(x) = a \max(0, u \cdot x)$. The sample is the single "
@@ -315,8 +340,10 @@ def kkt_point(q: Draft) -> None:
     Kind.REASON, "The best margin of any network (optional)", tests=["Corollary 16.3"], minutes=4
 )
 def best_network(q: Draft) -> None:
-    direction, (r, s) = q.arranged(3, 4), q.some(range(1, 5), 2)
-    X, y = [r * direction, -s * direction], [q.sign(), q.sign()]
+    direction = q.arranged(3, 4)
+    (r, s) = q.some(range(1, 5), 2)
+    X = [r * direction, -s * direction]
+    y = [q.sign(), q.sign()]
     total = Fraction(1, 5 * r) + Fraction(1, 5 * s)
     q.text = (
         f"A sample has the points {labelled(X, y)}. They lie in opposite directions, so no neuron "

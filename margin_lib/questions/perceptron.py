@@ -18,9 +18,12 @@ LOSS = "The perceptron loss and the hinge loss"
 
 @template(Kind.COMPUTE, UPDATE, tests=["perceptron", "epoch"], minutes=3)
 def one_epoch(q: Draft) -> None:
-    X, y = q.points(4), q.some([1, 1, -1, -1], 4)
+    X = q.points(4)
+    y = q.some([1, 1, -1, -1], 4)
     Z = [label * x for x, label in zip(X, y, strict=True)]
-    w, margins, history = ORIGIN, [], []
+    w = ORIGIN
+    margins = []
+    history = []
     for letter, z in zip(LETTERS, Z, strict=False):
         margins.append(w @ z)
         if margins[-1] <= 0:
@@ -55,7 +58,9 @@ def one_epoch(q: Draft) -> None:
 
 @template(Kind.PICTURE, UPDATE, tests=["perceptron"], minutes=2)
 def next_update(q: Draft) -> None:
-    w, X, i = q.arranged(q.pick(1, 3), 2), q.points(4, 4), q.whole(0, 3)
+    w = q.arranged(q.pick(1, 3), 2)
+    X = q.points(4, 4)
+    i = q.whole(0, 3)
     q.require(all(w @ x and (x - w).l_infinity > 1 for x in X))
     y = [1 if w @ x > 0 else -1 for x in X]
     y[i] = -y[i]
@@ -96,8 +101,10 @@ def flaw_in_a_run(q: Draft) -> None:
 
     @q.claim
     def one_visit() -> Claim:
-        w, x = q.point(4), q.point(4)
-        score, updated = w @ x, w - x
+        w = q.point(4)
+        x = q.point(4)
+        score = w @ x
+        updated = w - x
         q.require(score and all(updated.entries))
         return Claim(
             f"It has $w = {w}$, and visits {x} with label -1. After that, $w = ___$.",
@@ -173,7 +180,8 @@ def statements_on_runs(q: Draft) -> None:
 
     @q.claim
     def sum_of_updates() -> Claim:
-        (a, b), (i, j) = q.points(2), q.some(range(2, 5), 2)
+        (a, b) = q.points(2)
+        (i, j) = q.some(range(2, 5), 2)
         return Claim(
             f"From $w = 0$, {i} updates on {a} with label +1 and {j} updates on {b} with label -1 "
             "give $w = ___$.",
@@ -186,7 +194,9 @@ def statements_on_runs(q: Draft) -> None:
 
     @q.claim
     def with_an_intercept() -> Claim:
-        w, b, x = q.point(), q.nonzero(4), q.point()
+        w = q.point()
+        b = q.nonzero(4)
+        x = q.point()
         score = w @ x + b
         q.require(score > 0)
         return Claim(
@@ -215,7 +225,9 @@ def statements_on_runs(q: Draft) -> None:
 
 @template(Kind.REASON, BOUND, tests=["Theorem 5.1"], minutes=3)
 def two_bounds_on_the_length(q: Draft) -> None:
-    R, gamma, t = q.whole(2, 6), Fraction(1, q.whole(2, 5)), q.whole(2, 4) ** 2
+    R = q.whole(2, 6)
+    gamma = Fraction(1, q.whole(2, 5))
+    t = q.whole(2, 4) ** 2
     q.text = (
         f"Every point of a sample has length at most {R}, and a unit vector $u$ has geometric "
         f"margin {gamma} on the sample. The perceptron starts from $w = 0$, with no intercept, and "
@@ -246,8 +258,11 @@ def two_bounds_on_the_length(q: Draft) -> None:
 
 @template(Kind.REASON, INTERCEPT, tests=["Corollary 5.2", "intercept"], minutes=4)
 def appended_constant(q: Draft) -> None:
-    middle, gamma, c = q.sign() * q.whole(3, 8), q.whole(1, 2), q.whole(1, 4)
-    R, label = abs(middle) + gamma, q.sign()
+    middle = q.sign() * q.whole(3, 8)
+    gamma = q.whole(1, 2)
+    c = q.whole(1, 4)
+    R = abs(middle) + gamma
+    label = q.sign()
     stretch = 1 + Fraction(middle, c) ** 2
     q.text = (
         f"A sample has one feature. It has a point at ${middle - gamma}$ with label {-label:+}, "
@@ -277,7 +292,9 @@ def appended_constant(q: Draft) -> None:
 
 @template(Kind.REASON, "When the sample is not separable", tests=["intercept"], minutes=3)
 def crossing_segments(q: Draft) -> None:
-    centre, (u, v), k = q.point(2), q.points(2, 2), q.whole(1, 2)
+    centre = q.point(2)
+    (u, v) = q.points(2, 2)
+    k = q.whole(1, 2)
     q.require(u.turned @ v)
     X = [centre + u, centre - u, centre + v, centre - k * v]
     a, b, c = (q.whole(1, 6) for _ in range(3))

@@ -20,8 +20,10 @@ def signs(w: Vector) -> Vector:
 
 @template(Kind.COMPUTE, DUAL, tests=["Theorem 3.2", "dual norm"], minutes=3)
 def three_radii(q: Draft) -> None:
-    (w, length), x = q.with_whole_length(), q.point()
-    margin, y = abs(w @ x), 1 if w @ x > 0 else -1
+    (w, length) = q.with_whole_length()
+    x = q.point()
+    margin = abs(w @ x)
+    y = 1 if w @ x > 0 else -1
     q.text = (
         f"The classifier $w = {w}$ has no intercept, and is correct on $x = {x}$ with label {y:+}. "
         "How large is the smallest perturbation that makes $x$ an error?"
@@ -50,8 +52,10 @@ def three_radii(q: Draft) -> None:
 def diamond_and_square(q: Draft) -> None:
     w = q.arranged(*q.pick((1, 2), (1, 3), (2, 3)))
     x = q.pick(*pictures.crossings(w, q.whole(1, 4) * w.l1) or [ORIGIN])
-    r_infinity, r_1 = w @ x / w.l1, w @ x / w.l_infinity
-    landing, label = x - r_infinity * signs(w), q.sign()
+    r_infinity = w @ x / w.l1
+    r_1 = w @ x / w.l_infinity
+    landing = x - r_infinity * signs(w)
+    label = q.sign()
     along_an_axis = vector(*(entry / abs(entry) * (abs(entry) == w.l_infinity) for entry in w))
     q.require(pictures.in_view(landing, x - r_1 * along_an_axis) and (2 * r_1).denominator == 1)
     q.require(landing.square)  # the origin would be a good guess
@@ -88,12 +92,15 @@ def diamond_and_square(q: Draft) -> None:
 @template(Kind.FLAW, DUAL, tests=["Theorem 3.2", "dual norm"], minutes=5)
 def flaw_in_an_attack(q: Draft) -> None:
     w = q.arranged(*q.pick((1, 2), (2, 3), (1, 3), (1, 4), (3, 4)))
-    corner, l1, l_infinity = signs(w), w.l1, w.l_infinity
+    corner = signs(w)
+    l1 = w.l1
+    l_infinity = w.l_infinity
     q.text = f"A student perturbs points to test the classifier $w = {w}$, which has no intercept."
 
     @q.claim
     def worst_perturbation() -> Claim:
-        x, size = q.point(7), q.whole(1, 3)
+        x = q.point(7)
+        size = q.whole(1, 3)
         delta = size * corner
         return Claim(
             rf"The point {x} has label -1. Under a perturbation with $\|\delta\|_\infty \le "
@@ -107,7 +114,8 @@ def flaw_in_an_attack(q: Draft) -> None:
 
     @q.claim
     def a_further_perturbation() -> Claim:
-        margin, size = -(w @ q.stated(1)), q.whole(2, 20)
+        margin = -(w @ q.stated(1))
+        size = q.whole(2, 20)
         return Claim(
             rf"From there, we allow a further perturbation with $\|\delta\|_1 \le {size}$. The "
             "lowest functional margin that it can give is $___$.",
@@ -133,7 +141,8 @@ def flaw_in_an_attack(q: Draft) -> None:
 
     @q.claim
     def after_scaling() -> Claim:
-        (c, k), radius = q.some(range(2, 13), 2), q.stated(3)
+        (c, k) = q.some(range(2, 13), 2)
+        radius = q.stated(3)
         return Claim(
             f"So if $w$ is multiplied by {c} and $B$ by {k}, that radius is $___$.",
             k * radius,
@@ -145,7 +154,8 @@ def flaw_in_an_attack(q: Draft) -> None:
 
 @template(Kind.CHOOSE, DUAL, tests=["Theorem 3.1", "Theorem 3.2"], minutes=4)
 def statements_on_robustness(q: Draft) -> None:
-    w, length = q.arranged(3, 4), 5
+    w = q.arranged(3, 4)
+    length = 5
     q.text = (
         rf"The classifier $w = {w}$ has no intercept, and $\delta$ is a perturbation of a point."
     )
@@ -168,7 +178,8 @@ def statements_on_robustness(q: Draft) -> None:
 
     @q.claim
     def euclidean() -> Claim:
-        x, size = q.point(4), q.whole(1, 3)
+        x = q.point(4)
+        size = q.whole(1, 3)
         return Claim(
             f"The lowest functional margin of the point {x} with label +1, over all "
             rf"$\|\delta\|_2 \le {size}$, is $___$.",
@@ -181,8 +192,10 @@ def statements_on_robustness(q: Draft) -> None:
 
     @q.claim
     def every_feature() -> Claim:
-        x, size = q.point(4), q.whole(1, 3)
-        margin, fall = -(w @ x), size * w.l1
+        x = q.point(4)
+        size = q.whole(1, 3)
+        margin = -(w @ x)
+        fall = size * w.l1
         return Claim(
             f"The lowest functional margin of the point {x} with label -1, over all "
             rf"$\|\delta\|_\infty \le {size}$, is $___$.",
@@ -194,7 +207,8 @@ def statements_on_robustness(q: Draft) -> None:
 
     @q.claim
     def scaled_weights() -> Claim:
-        x, c = q.point(5), q.whole(2, 3)
+        x = q.point(5)
+        c = q.whole(2, 3)
         q.require(w @ x > 0)
         return Claim(
             rf"Under ${c}w$, the certified $\ell_2$ radius of the point {x} with label +1 is "
@@ -235,7 +249,9 @@ def harmless_perturbations(q: Draft) -> None:
 
 @template(Kind.REASON, DUAL, tests=["Hölder’s inequality", "dual norm"], minutes=3)
 def worst_direction(q: Draft) -> None:
-    w, y, size = q.arranged(*q.some(range(1, 7), 3)), q.sign(), q.whole(2, 5)
+    w = q.arranged(*q.some(range(1, 7), 3))
+    y = q.sign()
+    size = q.whole(2, 5)
     everywhere = -y * size * signs(w)
     pairs = zip(everywhere, w, strict=True)
     one_feature = vector(*(step if abs(entry) == w.l_infinity else 0 for step, entry in pairs))
@@ -265,7 +281,8 @@ def worst_direction(q: Draft) -> None:
 
 @template(Kind.REASON, "Why random noise is much weaker", minutes=2)
 def random_noise(q: Draft) -> None:
-    side, gamma = q.pick(4, 5, 6, 8, 10, 12, 20, 30), Fraction(q.pick(3, 5, 7, 9, 11), 2)
+    side = q.pick(4, 5, 6, 8, 10, 12, 20, 30)
+    gamma = Fraction(q.pick(3, 5, 7, 9, 11), 2)
     q.text = (
         f"A point with {side**2} features has geometric margin {gamma} under a linear classifier. "
         "We add noise of length $r$, in a uniformly random direction. This changes the geometric "

@@ -19,7 +19,8 @@ def ticks(values: Iterable[int]) -> Ticks:
 
 def plane(*shapes: Shape, xlabel: str = "first feature", ylabel: str = "second feature") -> Panel:
     """A grid with a line at every whole number."""
-    marks, limits = ticks(range(-REACH, REACH + 1)), (-EDGE, EDGE)
+    marks = ticks(range(-REACH, REACH + 1))
+    limits = (-EDGE, EDGE)
     return Panel(Axes(limits, limits, xlabel, ylabel, xticks=marks, yticks=marks), shapes)
 
 
@@ -39,7 +40,8 @@ def in_view(*points: Vector) -> bool:
 
 def line(w: Vector, level: Number = 0, dashed: bool = False) -> Line:
     """The points x with w·x = level."""
-    nearest, along = np.array((level * w / w.square).xy), np.array(w.turned.xy)
+    nearest = np.array((level * w / w.square).xy)
+    along = np.array(w.turned.xy)
     along *= 2 * EDGE / np.linalg.norm(along)
     return Line([nearest - along, nearest + along], dashed=dashed, width=1.5 if dashed else 2.5)
 
@@ -67,7 +69,8 @@ def _marker(x: Vector, label: int) -> Shape:
 def crossings(w: Vector, level: Number = 0) -> list[Vector]:
     """The points of the grid on the line w·x = level."""
     grid = range(-REACH, REACH + 1)
-    (first, second), score = w.xy, float(level)  # whole numbers, so these are exact
+    first, second = w.xy  # whole numbers, so these are exact
+    score = float(level)
     return [vector(a, b) for a in grid for b in grid if first * a + second * b == score]
 
 

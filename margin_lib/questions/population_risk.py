@@ -16,7 +16,10 @@ PRECISION = "How precise is the test error?"
 
 @template(Kind.COMPUTE, RISK, tests=["risk", "Proposition 4.1"], minutes=4)
 def risk_of_a_classifier(q: Draft) -> None:
-    w, X, y, n = q.point(2), q.points(4), q.some([1, 1, -1, -1], 4), q.whole(2, 3)
+    w = q.point(2)
+    X = q.points(4)
+    y = q.some([1, 1, -1, -1], 4)
+    n = q.whole(2, 3)
     margins = [label * (w @ x) for x, label in zip(X, y, strict=True)]
     q.require(sum(margin <= 0 for margin in margins) == 2)
     masses = [Fraction(tenths, 10) for tenths in q.shares(10, 4)]
@@ -46,10 +49,13 @@ def risk_of_a_classifier(q: Draft) -> None:
 
 @template(Kind.PICTURE, RISK, tests=["risk", "empirical risk"], minutes=3)
 def sample_and_population(q: Draft) -> None:
-    w, X, y = q.arranged(2, 1), q.points(5, 4), q.some([1, 1, -1, -1, q.sign()], 5)
+    w = q.arranged(2, 1)
+    X = q.points(5, 4)
+    y = q.some([1, 1, -1, -1, q.sign()], 5)
     errors = [i for i in range(5) if y[i] * (w @ X[i]) <= 0]
     q.require(len(errors) in (2, 3) and all((x - w).l_infinity > 1 for x in X))
-    tenths, sample = q.shares(10, 5), sorted(q.some(range(5), q.whole(3, 4)))
+    tenths = q.shares(10, 5)
+    sample = sorted(q.some(range(5), q.whole(3, 4)))
     rings = Dots([X[i].xy for i in sample], size=11, hollow=True)
     masses = [f"0.{mass}" for mass in tenths]
     q.text = (
@@ -62,7 +68,8 @@ def sample_and_population(q: Draft) -> None:
         f"are {joined(masses)}. The ringed points are {joined(LETTERS[i] for i in sample)}.",
     )
     seen = len(set(errors) & set(sample))
-    training_error, risk = Fraction(seen, len(sample)), Fraction(sum(tenths[i] for i in errors), 10)
+    training_error = Fraction(seen, len(sample))
+    risk = Fraction(sum(tenths[i] for i in errors), 10)
     q.ask(
         "Find the training error of $w$.",
         training_error,
@@ -87,7 +94,8 @@ def flaw_in_an_estimate(q: Draft) -> None:
 
     @q.claim
     def risk() -> Claim:
-        (a, b), mass = q.points(2), Fraction(q.pick(1, 2, 3, 4, 6, 7, 8, 9), 10)
+        (a, b) = q.points(2)
+        mass = Fraction(q.pick(1, 2, 3, 4, 6, 7, 8, 9), 10)
         q.require((w @ a) * (w @ b) > 0)
         missed, error = ("B", 1 - mass) if w @ a > 0 else ("A", mass)
         return Claim(
@@ -102,7 +110,8 @@ def flaw_in_an_estimate(q: Draft) -> None:
 
     @q.claim
     def expected_errors() -> Claim:
-        n, error = 10 * q.whole(2, 99), q.stated(1)
+        n = 10 * q.whole(2, 99)
+        error = q.stated(1)
         return Claim(
             f"So on a test set of {n} i.i.d. points, the expected number that $w$ classifies "
             "correctly is $___$.",
@@ -114,7 +123,8 @@ def flaw_in_an_estimate(q: Draft) -> None:
 
     @q.claim
     def another_classifier() -> Claim:
-        (seen, unseen), (n, m) = q.some(range(1, 20), 2), q.some([20, 40, 50, 100], 2)
+        (seen, unseen) = q.some(range(1, 20), 2)
+        (n, m) = q.some([20, 40, 50, 100], 2)
         return Claim(
             f"Another classifier makes {seen} errors on its {n} training points, and {unseen} on "
             f"{m} test points. So an unbiased estimate of its risk is $___$.",
@@ -174,7 +184,8 @@ def statements_on_risk(q: Draft) -> None:
 
     @q.claim
     def two_test_sets() -> Claim:
-        (n, m), (a, b) = q.some(range(100, 700, 100), 2), q.some(range(q.whole(2, 3), 41, 2), 2)
+        (n, m) = q.some(range(100, 700, 100), 2)
+        (a, b) = q.some(range(q.whole(2, 3), 41, 2), 2)
         q.require((a * n + b * m) % (n + m) == 0)
         return Claim(
             f"A classifier has test error {a}% on {n} points, and {b}% on {m} others. Its test "
@@ -188,7 +199,8 @@ def statements_on_risk(q: Draft) -> None:
 
     @q.claim
     def class_error() -> Claim:
-        total, positives = 100 * q.whole(2, 5), 10 * q.whole(3, 16)
+        total = 100 * q.whole(2, 5)
+        positives = 10 * q.whole(3, 16)
         missed, false_alarms = q.some(range(2, 30, 2), 2)
         return Claim(
             f"A test set has {total} points, and {positives} have label +1. A classifier predicts "
@@ -204,10 +216,12 @@ def statements_on_risk(q: Draft) -> None:
 
 @template(Kind.REASON, "Second example, a rare point", tests=["risk"], minutes=4)
 def misleading_sample(q: Draft) -> None:
-    (common, rare), n = q.points(2), q.whole(2, 3)
+    (common, rare) = q.points(2)
+    n = q.whole(2, 3)
     q.require(common @ rare < 0 and common.turned @ rare)
     mass = q.pick(Fraction(1, 3), Fraction(1, 4), Fraction(1, 5), Fraction(1, 6), Fraction(2, 5))
-    no_rare, no_common = (1 - mass) ** n, mass**n
+    no_rare = (1 - mass) ** n
+    no_common = mass**n
     q.text = (
         f"A population has just two points, {named([common, rare])}, and both have label +1. The "
         f"point $B$ has probability {mass}. We draw {n} i.i.d. points, and fit the maximum-margin "
@@ -236,7 +250,8 @@ def misleading_sample(q: Draft) -> None:
 @template(Kind.REASON, TEST_SET, tests=["Proposition 4.1"], minutes=3)
 def fixed_in_advance(q: Draft) -> None:
     trained, tuned, first, second = q.some(range(100, 1000, 100), 4)
-    log, n = q.whole(3, 5), first + second
+    log = q.whole(3, 5)
+    n = first + second
     q.text = (
         f"A team trains a classifier on {trained} points. They try it on {tuned} new points, and "
         f"adjust it until it is right on those too. Then they fix it, and try it on {first} new "
@@ -270,9 +285,12 @@ def fixed_in_advance(q: Draft) -> None:
 
 @template(Kind.REASON, PRECISION, tests=["Proposition 4.2", "Hoeffding’s inequality"], minutes=3)
 def precision_of_a_test(q: Draft) -> None:
-    risk, side = q.pick(Fraction(1, 10), Fraction(1, 5), Fraction(9, 25)), 10 * q.whole(1, 5)
-    trained, (k, j) = 100 * q.pick(2, 3, 5, 6, 8), q.some(range(2, 6), 2)
-    variance, exponent = risk * (1 - risk), q.whole(2, 6)
+    risk = q.pick(Fraction(1, 10), Fraction(1, 5), Fraction(9, 25))
+    side = 10 * q.whole(1, 5)
+    trained = 100 * q.pick(2, 3, 5, 6, 8)
+    (k, j) = q.some(range(2, 6), 2)
+    variance = risk * (1 - risk)
+    exponent = q.whole(2, 6)
     q.text = (
         f"A classifier was trained on {trained} points, and has risk {risk}. We measure its error "
         f"on a test set of {side**2} points."

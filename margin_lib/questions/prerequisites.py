@@ -39,7 +39,8 @@ def inner_product_and_norm(q: Draft) -> None:
 @template(Kind.COMPUTE, "Projections", minutes=2)
 def projection_onto_a_line(q: Draft) -> None:
     w = q.arranged(*q.pick((1, 1), (1, 2), (1, 3)))
-    along, across = q.nonzero(3), q.nonzero(2)
+    along = q.nonzero(3)
+    across = q.nonzero(2)
     x = along * w + across * w.turned
     q.text = f"A line passes through the origin, in the direction of $w = {w}$. Let $x = {x}$."
     q.ask(
@@ -66,8 +67,10 @@ def projection_onto_a_line(q: Draft) -> None:
 
 @template(Kind.COMPUTE, "Gradients", minutes=2)
 def gradient_at_a_point(q: Draft) -> None:
-    w, x = q.point(), q.point()
-    k, target = q.whole(2, 4), q.whole(1, 4)
+    w = q.point()
+    x = q.point()
+    k = q.whole(2, 4)
+    target = q.whole(1, 4)
     residual = w @ x - target
     q.require(residual and abs(residual) <= 6)
     q.text = f"The vector $x = {x}$ is fixed. Find each gradient at the point $w = {w}$."
@@ -96,8 +99,10 @@ def gradient_at_a_point(q: Draft) -> None:
 @template(Kind.REASON, "Continuity and limits", minutes=2)
 def minimum_and_limit_points(q: Draft) -> None:
     r = q.whole(2, 6)
-    disc, circle = rf"$\|w\| \le {r}$", rf"$\|w\| = {r}$"
-    open_disc, outside = rf"$\|w\| < {r}$", rf"$\|w\| \ge {r}$"
+    disc = rf"$\|w\| \le {r}$"
+    circle = rf"$\|w\| = {r}$"
+    open_disc = rf"$\|w\| < {r}$"
+    outside = rf"$\|w\| \ge {r}$"
     q.text = "Here $w$ is a point of the plane, and $t = 1, 2, 3$ and so on."
     q.ask_which(
         "On which of these sets must every continuous function have a smallest value?",
@@ -111,7 +116,9 @@ def minimum_and_limit_points(q: Draft) -> None:
             "leaves out the circle, which is also closed and bounded": frozenset([disc]),
         },
     )
-    centre, swing, fading = q.whole(1, 5), q.whole(2, 6), q.whole(1, 9)
+    centre = q.whole(1, 5)
+    swing = q.whole(2, 6)
+    fading = q.whole(1, 9)
     q.ask(
         rf"Find the smallest limit point of the sequence "
         rf"$a_t = {centre} + {swing} \, (-1)^t - \frac{{{fading}}}{{t}}$.",
@@ -145,7 +152,8 @@ def errors_on_independent_points(q: Draft) -> None:
             "adds the probabilities of the errors, but two errors can occur together": 1 - n * p,
         },
     )
-    cost, fee = q.whole(2, 6), q.whole(1, 5)
+    cost = q.whole(2, 6)
+    fee = q.whole(1, 5)
     q.ask(
         f"With $N$ errors, the cost of the test is ${cost} N + {fee}$. Find the expected cost.",
         cost * n * p + fee,
@@ -161,7 +169,9 @@ def errors_on_independent_points(q: Draft) -> None:
 @template(Kind.REASON, "Shapes in numpy", minutes=1)
 def shapes_of_results(q: Draft) -> None:
     n, d = q.some(range(2, 10), 2)
-    rows, columns, table = f"`({n},)`", f"`({d},)`", f"`({n}, {d})`"
+    rows = f"`({n},)`"
+    columns = f"`({d},)`"
+    table = f"`({n}, {d})`"
     error = "an error"
     options = [rows, columns, table, error]
     q.text = f"In numpy, `X` has shape {table}, `y` has shape {rows}, and `w` has shape {columns}."

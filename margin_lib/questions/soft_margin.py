@@ -22,12 +22,17 @@ def hinge(margin: Fraction) -> Fraction:
 
 @template(Kind.COMPUTE, SLACK, tests=["soft margin", "Proposition 7.1"], minutes=4)
 def slack_and_objective(q: Draft) -> None:
-    doubled, doubled_b, C = q.point(2), q.nonzero(2), q.whole(2, 6)
-    X, y = q.points(3), q.some([1, -1, q.sign()], 3)
+    doubled = q.point(2)
+    doubled_b = q.nonzero(2)
+    C = q.whole(2, 6)
+    X = q.points(3)
+    y = q.some([1, -1, q.sign()], 3)
     halves = [label * (doubled @ x + doubled_b) for x, label in zip(X, y, strict=True)]
     low, middle, high = sorted(halves)
     q.require(low < 0 and middle == 1 and high > 2)
-    w, b, margins = doubled / 2, Fraction(doubled_b, 2), [each / 2 for each in halves]
+    w = doubled / 2
+    b = Fraction(doubled_b, 2)
+    margins = [each / 2 for each in halves]
     slacks = vector(*map(hinge, margins))
     q.text = (
         f"A sample has the points {labelled(X, y, NAMES)}. Take $w = {w}$, $b = {b}$ and the "
@@ -55,10 +60,12 @@ def slack_and_objective(q: Draft) -> None:
 
 @template(Kind.PICTURE, SLACK, tests=["Proposition 7.1"], minutes=3)
 def slack_in_a_picture(q: Draft) -> None:
-    normal, shift = q.arranged(1, 0), q.pick(-3, -1, 1, 3)  # no line lies on an axis
+    normal = q.arranged(1, 0)
+    shift = q.pick(-3, -1, 1, 3)  # no line lies on an axis
     # Three points have no slack. Of the rest, at least one is correct and at least one is not.
     squares = q.some([q.whole(3, 4), q.whole(2, 4), 2, 1, q.whole(-2, 1), -q.whole(1, 4)], 6)
-    y, places = q.some([1, -1] * 3, 6), q.some(range(-5, 6, 2), 6)  # along the boundary
+    y = q.some([1, -1] * 3, 6)
+    places = q.some(range(-5, 6, 2), 6)  # along the boundary
     X = [
         (label * distance + shift) * normal + place * normal.turned
         for distance, label, place in zip(squares, y, places, strict=True)
@@ -104,7 +111,8 @@ def slack_in_a_picture(q: Draft) -> None:
 
 @template(Kind.FLAW, SLACK, tests=["soft margin", "Proposition 7.1"], minutes=4)
 def flaw_in_the_objective(q: Draft) -> None:
-    w, b = q.point(2), q.nonzero(3)
+    w = q.point(2)
+    b = q.nonzero(3)
     q.require(w.square < 8)  # or no two scores differ by 1, as twins need
     q.text = (
         f"A student finds the soft-margin objective of $w = {w}$ and $b = {b}$, with the smallest "
@@ -139,7 +147,8 @@ def flaw_in_the_objective(q: Draft) -> None:
 
     @q.claim
     def total_slack() -> Claim:
-        x, earlier = q.point(5), q.stated(1) + q.stated(2)
+        x = q.point(5)
+        earlier = q.stated(1) + q.stated(2)
         q.require(abs(w @ x) < 6)
         score = w @ x + b
         return Claim(
@@ -153,7 +162,8 @@ def flaw_in_the_objective(q: Draft) -> None:
 
     @q.claim
     def objective() -> Claim:
-        rest, C = Fraction(q.whole(1, 20), 2), q.whole(2, 3)
+        rest = Fraction(q.whole(1, 20), 2)
+        C = q.whole(2, 3)
         total = q.stated(3) + rest
         return Claim(
             f"The slack of the other points adds up to {rest}. So with $C = {C}$ the objective is "
@@ -167,7 +177,9 @@ def flaw_in_the_objective(q: Draft) -> None:
 
 @template(Kind.CHOOSE, SLACK, tests=["Theorem 7.2", "regularisation"], minutes=4)
 def statements_on_the_penalty(q: Draft) -> None:
-    normal, tenths, C = q.arranged(3, 4), q.nonzero(5), q.whole(2, 9)
+    normal = q.arranged(3, 4)
+    tenths = q.nonzero(5)
+    C = q.whole(2, 9)
     q.text = (
         f"The soft-margin SVM minimises {OBJECTIVE}. On one sample, $C = {C}$ gives "
         f"$w = {normal / 10}$ and $b = {Fraction(tenths, 10)}$."
@@ -219,7 +231,8 @@ def statements_on_the_penalty(q: Draft) -> None:
 
     @q.claim
     def regularisation() -> Claim:
-        n, other = 10 * q.whole(2, 30), Fraction(q.pick(2, 3, 4, 5, 10)) ** q.sign()
+        n = 10 * q.whole(2, 30)
+        other = Fraction(q.pick(2, 3, 4, 5, 10)) ** q.sign()
         return Claim(
             f"On another sample, of {n} points, the penalty $C = {other}$ gives the same "
             r"classifier as minimising $\tfrac12 \lambda \|w\|^2$ plus the mean hinge loss, with "
@@ -234,8 +247,11 @@ def statements_on_the_penalty(q: Draft) -> None:
 
 @template(Kind.REASON, SLACK, tests=["Proposition 7.1"], minutes=2)
 def errors_from_the_objective(q: Draft) -> None:
-    half_width, C, errors = Fraction(1, q.pick(2, 4, 6)), q.whole(2, 5), q.whole(2, 12)
-    penalty, norm_term = C * errors + q.whole(1, C - 1), 1 / (2 * half_width**2)
+    half_width = Fraction(1, q.pick(2, 4, 6))
+    C = q.whole(2, 5)
+    errors = q.whole(2, 12)
+    penalty = C * errors + q.whole(1, C - 1)
+    norm_term = 1 / (2 * half_width**2)
     q.text = (
         f"On a sample of 100 points, a classifier has a band of half-width {half_width}. With "
         f"$C = {C}$, its soft-margin objective {OBJECTIVE} equals {norm_term + penalty}."
@@ -293,7 +309,9 @@ def free_and_bounded(q: Draft) -> None:
 
 @template(Kind.REASON, "From soft to hard", tests=["Proposition 7.3"], minutes=3)
 def changing_the_penalty(q: Draft) -> None:
-    square, slack, (old, new) = 2 * q.whole(11, 30), q.whole(5, 12), q.some([1, 2, 5, 6], 2)
+    square = 2 * q.whole(11, 30)
+    slack = q.whole(5, 12)
+    (old, new) = q.some([1, 2, 5, 6], 2)
     q.require(abs(old - new) > 1)
     change = q.whole(1, 2)
     signs = q.some([(1, 1), (1, -1), (-1, 1), (-1, -1)], 4)
@@ -321,7 +339,8 @@ def changing_the_penalty(q: Draft) -> None:
             "is better in both terms, so the old classifier was not optimal": options[-1, -1],
         },
     )
-    (a, b), k = q.some(range(1, 8), 2), q.whole(2, 5)
+    (a, b) = q.some(range(1, 8), 2)
+    k = q.whole(2, 5)
     q.ask(
         "Another sample is separable. Its hard-margin dual has one solution, whose positive "
         f"multipliers are {listed(q.some([a, b, a + b], 3))}. We divide every point by {k}. Find "
@@ -341,9 +360,14 @@ def changing_the_penalty(q: Draft) -> None:
     Kind.COMPUTE, "Training by stochastic subgradient descent", tests=["subgradient"], minutes=3
 )
 def step_of_pegasos(q: Draft) -> None:
-    w, x, t, inverse = q.point(3) / 2, q.point(2), q.whole(2, 4), q.pick(2, 4)
-    y, rate = 1 if w @ x > 0 else -1, Fraction(inverse, t)
-    margin, shrunk = y * (w @ x), (1 - Fraction(1, t)) * w
+    w = q.point(3) / 2
+    x = q.point(2)
+    t = q.whole(2, 4)
+    inverse = q.pick(2, 4)
+    y = 1 if w @ x > 0 else -1
+    rate = Fraction(inverse, t)
+    margin = y * (w @ x)
+    shrunk = (1 - Fraction(1, t)) * w
     q.require(margin in (Fraction(1, 2), Fraction(3, 2)))
     pushed = shrunk + rate * y * x
     q.text = (

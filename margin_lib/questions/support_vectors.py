@@ -19,8 +19,10 @@ SUPPORT = "Support vectors"
 
 @template(Kind.COMPUTE, INTERCEPT, tests=["Theorem 6.3b", "support vector machine"], minutes=4)
 def dual_of_two_points(q: Draft) -> None:
-    negative, gap = q.point(), q.arranged(*q.pick((1, 2), (1, 3), (2, 2), (2, 4), (3, 3)))
-    positive, alpha = negative + gap, 2 / gap.square
+    negative = q.point()
+    gap = q.arranged(*q.pick((1, 2), (1, 3), (2, 2), (2, 4), (3, 3)))
+    positive = negative + gap
+    alpha = 2 / gap.square
     w = alpha * gap
     q.text = (
         f"A sample has the points {labelled([positive, negative], [1, -1])}. Solve the dual of "
@@ -56,8 +58,12 @@ def dual_of_two_points(q: Draft) -> None:
 
 @template(Kind.PICTURE, HULLS, tests=["Theorem 6.2", "support vector"], minutes=3)
 def closest_hulls(q: Draft) -> None:
-    across, width, side = q.arranged(1, 0), q.whole(2, 6), q.sign()
-    along, up, down = across.turned, q.whole(1, 3), q.whole(1, 3)
+    across = q.arranged(1, 0)
+    width = q.whole(2, 6)
+    side = q.sign()
+    along = across.turned
+    up = q.whole(1, 3)
+    down = q.whole(1, 3)
     single = q.nonzero(2) * along - q.whole(max(1, width - 3), 3) * across
     opposite = single + width * across
     supports = [single, opposite + up * along, opposite - down * along]
@@ -175,9 +181,11 @@ def statements_on_the_dual(q: Draft) -> None:
 
     @q.claim
     def weights() -> Claim:
-        (a, b, c), (i, j) = q.points(3, 2), q.some(range(1, 4), 2)
+        (a, b, c) = q.points(3, 2)
+        (i, j) = q.some(range(1, 4), 2)
         q.require((b - a).turned @ (c - a))  # not on one line, so the classes are separable
-        positive, negative = i * a + j * b, (i + j) * c
+        positive = i * a + j * b
+        negative = (i + j) * c
         return Claim(
             f"In the dual, the points {a} and {b} have label +1 and multipliers {i} and {j}. The "
             f"only other point is {c}, with label -1. If the multipliers are dual feasible, they "
@@ -204,7 +212,8 @@ def statements_on_the_dual(q: Draft) -> None:
 
     @q.claim
     def duality_gap() -> Claim:
-        w, dual = q.point(4), Fraction(q.whole(1, 30), 2)
+        w = q.point(4)
+        dual = Fraction(q.whole(1, 30), 2)
         q.require(dual < w.square / 2)
         return Claim(
             f"If $w = {w}$ and some $b$ are feasible, and dual feasible multipliers have the dual "
@@ -219,8 +228,11 @@ def statements_on_the_dual(q: Draft) -> None:
 
 @template(Kind.REASON, SVM, tests=["Proposition 6.1"], minutes=2)
 def moving_the_boundary(q: Draft) -> None:
-    (w, length), x, b = q.with_whole_length(), q.point(), q.nonzero(9)
-    score, further = w @ x + b, q.whole(2, 4)
+    (w, length) = q.with_whole_length()
+    x = q.point()
+    b = q.nonzero(9)
+    score = w @ x + b
+    further = q.whole(2, 4)
     q.require(score < 0)
     q.text = f"A classifier has $w = {w}$ and $b = {b}$. The point $x = {x}$ has label -1."
     q.ask(
@@ -247,7 +259,8 @@ def moving_the_boundary(q: Draft) -> None:
 
 @template(Kind.REASON, HULLS, tests=["Nearest-point lemma"], minutes=3)
 def behind_the_nearest_point(q: Draft) -> None:
-    outside, gap = q.point(2), q.arranged(1, q.whole(1, 2))
+    outside = q.point(2)
+    gap = q.arranged(1, q.whole(1, 2))
     nearest = outside + gap
     tempting = nearest + q.sign() * q.whole(2, 3) * gap.turned - gap
     steps = [q.nonzero(2) * gap.turned, *q.points(3)]
@@ -275,9 +288,11 @@ def behind_the_nearest_point(q: Draft) -> None:
 
 @template(Kind.REASON, DUAL, tests=["Weak duality"], minutes=4)
 def bound_from_multipliers(q: Draft) -> None:
-    (a, b), alpha = q.points(2, 2), vector(*q.some(range(1, 5), 2)) / q.pick(5, 10)
+    (a, b) = q.points(2, 2)
+    alpha = vector(*q.some(range(1, 5), 2)) / q.pick(5, 10)
     q.require(a.turned @ b)  # so that the sample is separable
-    w, total = alpha[0] * a - alpha[1] * b, alpha.l1
+    w = alpha[0] * a - alpha[1] * b
+    total = alpha.l1
     dual = total - w.square / 2
     q.require(dual > 0)
     q.text = (
@@ -309,9 +324,12 @@ def failed_condition(q: Draft) -> None:
         "stationarity",
         "complementary slackness",
     ]
-    (a, b), (c, d) = q.point(2), q.point(2)
-    w, Z = vector(1 / a, 1 / b), [vector(a, 0), vector(0, b), vector(c * a, d * b)]
-    third, error = Fraction(q.pick(0, 1, 4), 8), Fraction(q.whole(0, 1), 4)
+    (a, b) = q.point(2)
+    (c, d) = q.point(2)
+    w = vector(1 / a, 1 / b)
+    Z = [vector(a, 0), vector(0, b), vector(c * a, d * b)]
+    third = Fraction(q.pick(0, 1, 4), 8)
+    error = Fraction(q.whole(0, 1), 4)
     alpha = [1 / a**2 - third * c + error, 1 / b**2 - third * d, third]
     holds = [c + d >= 1, min(alpha) >= 0, error == 0, third == 0 or c + d == 1]
     q.require(holds.count(False) == 1 and not holds[q.chosen])
@@ -340,10 +358,12 @@ def failed_condition(q: Draft) -> None:
 
 @template(Kind.REASON, SUPPORT, tests=["Corollary 6.4", "support vector"], minutes=3)
 def reading_the_multipliers(q: Draft) -> None:
-    y, alpha = q.some([1, 1, -1, -1, q.sign()], 5), q.some([0, *q.some(range(7), 3)], 4)
+    y = q.some([1, 1, -1, -1, q.sign()], 5)
+    alpha = q.some([0, *q.some(range(7), 3)], 4)
     last = -y[4] * sum(a * label for a, label in zip(alpha, y, strict=False))
     q.require(last >= 0)
-    total, labels = sum(alpha) + last, joined(f"{label:+}" for label in y)
+    total = sum(alpha) + last
+    labels = joined(f"{label:+}" for label in y)
     q.text = (
         "The hard-margin SVM with an intercept is fitted to five points, $A$ to $E$, with the "
         f"labels {labels}. All five lie on the edges of the band. An optimal solution of the dual "

@@ -27,7 +27,8 @@ class Root:
         return self.factor * math.sqrt(self.radicand)
 
     def __str__(self) -> str:
-        sign, top = "-" if self.factor < 0 else "", abs(self.factor.numerator)
+        sign = "-" if self.factor < 0 else ""
+        top = abs(self.factor.numerator)
         times = "" if top == 1 else f"{top}*"
         over = "" if self.factor.denominator == 1 else f"/{self.factor.denominator}"
         return f"{sign}{times}sqrt({self.radicand}){over}"
@@ -47,7 +48,8 @@ def root(square: Number, times: Number = 1) -> Fraction | Root:
     if whole == 0 or times == 0:
         return Fraction(0)
     outside = max(k for k in range(1, math.isqrt(whole) + 1) if whole % k**2 == 0)
-    factor, radicand = times * Fraction(outside, square.denominator), whole // outside**2
+    factor = times * Fraction(outside, square.denominator)
+    radicand = whole // outside**2
     return factor if radicand == 1 else Root(factor, radicand)
 
 
@@ -78,7 +80,8 @@ def written(value: Value) -> str:
         return typed(value)
     if not isinstance(value, Root):
         return typeset(f"${value}$")
-    sign, size = "-" if value.factor < 0 else "", abs(value.factor)
+    sign = "-" if value.factor < 0 else ""
+    size = abs(value.factor)
     top = rf"{'' if size.numerator == 1 else size.numerator}\sqrt{{{value.radicand}}}"
     if size.denominator == 1:
         return f"${sign}{top}$"

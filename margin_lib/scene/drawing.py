@@ -72,13 +72,15 @@ def decades(low: float, high: float, every: int = 1) -> Ticks:
 
 def region(axes: Axes, normals: ArrayLike, levels: ArrayLike) -> Array:
     """The corners of the part of the window where normals[i] . v >= levels[i] for every i."""
-    (x0, x1), (y0, y1) = axes.xlim, axes.ylim
+    (x0, x1) = axes.xlim
+    (y0, y1) = axes.ylim
     corners = [(x0, y0), (x1, y0), (x1, y1), (x0, y1)]
     normals = as_points(normals)
     for (a, b), level in zip(normals.tolist(), np.broadcast_to(levels, len(normals)), strict=True):
         kept = []
         for p, q in zip(corners, corners[1:] + corners[:1], strict=True):
-            s, t = a * p[0] + b * p[1] - level, a * q[0] + b * q[1] - level
+            s = a * p[0] + b * p[1] - level
+            t = a * q[0] + b * q[1] - level
             if s >= 0:
                 kept.append(p)
             if (s >= 0) != (t >= 0):
@@ -123,7 +125,8 @@ def constraint(axes: Axes, z: ArrayLike, level: float, color: Color, name: str) 
     ends = level_line(axes, z, level)
     if not len(ends):
         return []
-    normal, along = z / np.hypot(*z), (ends[1] - ends[0]) / np.hypot(*(ends[1] - ends[0]))
+    normal = z / np.hypot(*z)
+    along = (ends[1] - ends[0]) / np.hypot(*(ends[1] - ends[0]))
     unit = (axes.xlim[1] - axes.xlim[0]) / 50
     roots = np.linspace(ends[0], ends[1], 130)
     low, high = np.transpose([axes.xlim, axes.ylim])
@@ -156,13 +159,15 @@ def joined(paths: Iterable[Array]) -> Array:
 
 def feet(X: ArrayLike, w: ArrayLike) -> Array:
     """The nearest point of the boundary w . x = 0 to each row of X."""
-    X, w = as_points(X), np.asarray(w, dtype=float)
+    X = as_points(X)
+    w = np.asarray(w, dtype=float)
     return X - np.outer(X @ w / (w @ w), w)
 
 
 def sample(X: ArrayLike, y: ArrayLike, size: float = 7, opacity: float = 1) -> list[Shape]:
     """Points that stay put: blue discs for +1 and orange squares for -1."""
-    X, y = as_points(X), np.asarray(y)
+    X = as_points(X)
+    y = np.asarray(y)
     return [Dots(X[y == label], *look, size, opacity=opacity) for label, look in CLASSES.items()]
 
 

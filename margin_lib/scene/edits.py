@@ -49,7 +49,8 @@ def nearest_label(state: Any, at: Point) -> float:
 
 def free_spot(state: Any, axes: Axes, label: float) -> Point:
     """A place for a new point: near its class, and clear of the other points if possible."""
-    X, y = np.asarray(state.X), np.asarray(state.y)
+    X = np.asarray(state.X)
+    y = np.asarray(state.y)
     grid = np.meshgrid(np.linspace(*axes.xlim, 21)[1:-1], np.linspace(*axes.ylim, 21)[1:-1])
     spots = np.round(np.reshape(grid, (2, -1)).T / axes.step) * axes.step
     home = X[y == label].mean(axis=0) if label in y else spots[-1 if label > 0 else 0]

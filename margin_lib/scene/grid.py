@@ -17,7 +17,8 @@ def as_text(cells: Cells) -> str:
 
 
 def as_html(cells: Cells) -> str:
-    head, body = _row(cells[0], "th"), "".join(_row(row, "td") for row in cells[1:])
+    head = _row(cells[0], "th")
+    body = "".join(_row(row, "td") for row in cells[1:])
     return f'<table class="mathjax_ignore"><thead>{head}</thead><tbody>{body}</tbody></table>'
 
 

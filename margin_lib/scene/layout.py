@@ -24,7 +24,10 @@ from margin_lib.scene.shapes import (
     Ticks,
 )
 
-RIGHT, TOP, BOTTOM, KEY_ROW = 14, 28, 42, 19
+RIGHT = 14
+TOP = 28
+BOTTOM = 42
+KEY_ROW = 19
 TITLE_ROW = 15
 CRAMPED_EDGE = 7  # the space on each side of a cramped panel
 LETTER = 0.56  # the mean width of a letter, as a fraction of the font size
@@ -95,7 +98,8 @@ def ticks(limits: Point, pixels: float) -> Ticks:
 @lru_cache(maxsize=256)
 def plot_box(axes: Axes) -> tuple[float, float, float, float]:
     """The left, top, width and height of the plotting area."""
-    (x0, x1), (y0, y1) = axes.xlim, axes.ylim
+    (x0, x1) = axes.xlim
+    (y0, y1) = axes.ylim
     height = axes.height or axes.width * (y1 - y0) / (x1 - x0)
     yticks = ticks(axes.ylim, height) if axes.yticks is None else axes.yticks
     letters = max((len(text) for _, text in yticks), default=0)
@@ -115,7 +119,8 @@ def _text_edges(axes: Axes) -> Point:
 
 def to_pixels(axes: Axes, points: ArrayLike) -> Array:
     left, top, width, height = plot_box(axes)
-    (x0, x1), (y0, y1) = axes.xlim, axes.ylim
+    (x0, x1) = axes.xlim
+    (y0, y1) = axes.ylim
     return (as_points(points) - (x0, y1)) * (width / (x1 - x0), height / (y0 - y1)) + (left, top)
 
 
@@ -127,7 +132,8 @@ def text_size(axes: Axes) -> float:
 def frame(axes: Axes) -> list[Mark]:
     """The title, grid, ticks and names of the axes."""
     left, top, width, height = plot_box(axes)
-    right, bottom = left + width, top + height
+    right = left + width
+    bottom = top + height
     size = text_size(axes)
     marks: list[Mark] = []
     for value, text in ticks(axes.xlim, width) if axes.xticks is None else axes.xticks:
@@ -170,11 +176,13 @@ def key(panel: Panel) -> tuple[list[Mark], Point]:
     marks: list[Mark] = []
     bottom = top + height + BOTTOM + TITLE_ROW * panel.axes.xlabel.count("\n")
     indent, end = _text_edges(panel.axes)
-    x, y = np.inf, bottom - KEY_ROW / 2
+    x = np.inf
+    y = bottom - KEY_ROW / 2
     for text, shape in labelled.items():
         length = 26 + text_size(panel.axes) * LETTER * len(text)
         if x + length > end:
-            x, y = indent, y + KEY_ROW
+            x = indent
+            y = y + KEY_ROW
         if isinstance(shape, Dots):
             marks += markers(replace(shape, points=(x + 10, y), size=min(shape.size, 6)))
         elif isinstance(shape, Line):
@@ -243,7 +251,8 @@ def _place_text(panel: Panel) -> list[Mark]:
     if not texts:
         return []
     left, top, width, height = plot_box(panel.axes)
-    low, high = np.array([left, top]), np.array([left + width, top + height])
+    low = np.array([left, top])
+    high = np.array([left + width, top + height])
     spots = [as_points(s.at) for s in panel.shapes if isinstance(s, Handle)]
     spots += [as_points(s.points) for s in panel.shapes if isinstance(s, Dots) and s.size >= 5]
     centres = to_pixels(panel.axes, np.concatenate([np.empty((0, 2)), *spots]))
@@ -263,6 +272,7 @@ def _place_text(panel: Panel) -> list[Mark]:
         options = np.clip(options, low + half + 3, high - half - 3)
         clashes = (abs(options[:, None] - centres) < half + halves).all(axis=2).sum(axis=1)
         x, y = options[clashes.argmin()]
-        centres, halves = np.vstack([centres, (x, y)]), np.vstack([halves, half + 1])
+        centres = np.vstack([centres, (x, y)])
+        halves = np.vstack([halves, half + 1])
         labels.append(Label(x, y, text.text, text.color, text.size))
     return labels

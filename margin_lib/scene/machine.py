@@ -37,7 +37,10 @@ class Machine(Generic[State]):
         editable: bool,
         name: str,
     ) -> None:
-        self.draw, self.move, self.editable, self.name = draw, move, editable, name
+        self.draw = draw
+        self.move = move
+        self.editable = editable
+        self.name = name
         self.controls = [_with_start(control, state) for control in controls]
         self._start = self._state = state
         self._history: deque[tuple[int | None, State]] = deque(maxlen=MOST_UNDOS)
@@ -274,7 +277,8 @@ def _describe(control: Control, state: Any) -> list[dict[str, Any]]:
         return [_button(control.label, bool(control.enabled(state)))]
     if isinstance(control, Play):
         return [_player(control.label, control.interval, finished=False)]
-    value, values = getattr(state, control.field), _values(control)
+    value = getattr(state, control.field)
+    values = _values(control)
     if isinstance(control, Choice):
         index = values.index(value) if value in values else None
         options = list(control.options)

@@ -23,7 +23,9 @@ from margin_lib.scene.shapes import COLORS, Area, Dots, Handle, Line, Panel
 
 DPI = 96  # CSS pixels to the inch
 POINTS = 72 / DPI
-PAD, LINE_HEIGHT, READOUT_SIZE = 8, 19, 13
+PAD = 8
+LINE_HEIGHT = 19
+READOUT_SIZE = 13
 ALIGN: dict[str, Literal["left", "center", "right"]]
 ALIGN = {"start": "left", "middle": "center", "end": "right"}
 

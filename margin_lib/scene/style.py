@@ -6,8 +6,12 @@ from matplotlib.rcsetup import cycler
 
 from margin_lib.scene.shapes import COLORS
 
-POSITIVE, NEGATIVE = COLORS["positive"], COLORS["negative"]
-ACCENT, GOOD, INK, MUTED = COLORS["accent"], COLORS["good"], COLORS["ink"], COLORS["muted"]
+POSITIVE = COLORS["positive"]
+NEGATIVE = COLORS["negative"]
+ACCENT = COLORS["accent"]
+GOOD = COLORS["good"]
+INK = COLORS["ink"]
+MUTED = COLORS["muted"]
 
 WIDEST = 6.2  # inches. A wider chart would have to shrink too far in a narrow window.
 

@@ -74,7 +74,8 @@ def _element(mark: Mark) -> str:
             f'fill="none" stroke="{color}" stroke-width="1.5"' if mark.hollow else f'fill="{color}"'
         )
     elif isinstance(mark, Area):
-        path, paint = _path(mark.points), f'fill="{color}"'
+        path = _path(mark.points)
+        paint = f'fill="{color}"'
     else:
         path = _path(mark.points)
         paint = f'fill="none" stroke="{color}" stroke-width="{mark.width}"'

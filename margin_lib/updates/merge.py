@@ -71,7 +71,8 @@ class _Merge:
             self._offer(key, offers.DELETED)
 
     def _in_both(self, key: str) -> None:
-        mine, new = self.mine[key], self.course[key]
+        mine = self.mine[key]
+        new = self.course[key]
         mine.id = new.id
         mine.metadata = _metadata(self.base.cell_metadata.get(key, []), mine, new)
         self.cells[key] = mine

@@ -71,7 +71,8 @@ class Procedure:
 
     def rank(self, rows: Indices, fold_of: Indices) -> list[float]:
         """The values of C, best first: by held-out errors, then hinge loss, then the smaller."""
-        X, y = self.X[rows], self.y[rows]
+        X = self.X[rows]
+        y = self.y[rows]
         grid = penalties(int(np.isfinite(scaling(X)[1]).sum()))
         weights = self.weights(y)
         losses = np.zeros((len(grid), 2))
