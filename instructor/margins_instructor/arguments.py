@@ -1,7 +1,10 @@
-"""Kinds of value that several commands take."""
+"""Kinds of value that the commands take."""
 
 import argparse
+import math
 import re
+from collections.abc import Callable
+from datetime import datetime, time
 from pathlib import Path
 from urllib.parse import quote, urlsplit
 
@@ -16,6 +19,43 @@ def count(text: str) -> int:
     if not 0 < int(text) < 2**30:
         raise argparse.ArgumentTypeError("must be a positive whole number")
     return int(text)
+
+
+def seconds(text: str) -> float:
+    if not (math.isfinite(float(text)) and 0 < float(text) <= 86_400):
+        raise argparse.ArgumentTypeError("must be more than 0 and at most 86400")
+    return float(text)
+
+
+def between(low: float, high: float) -> Callable[[str], float]:
+    def number(text: str) -> float:
+        if not low <= float(text) <= high:
+            raise argparse.ArgumentTypeError(f"must be from {low:g} to {high:g}")
+        return float(text)
+
+    return number
+
+
+def port(text: str) -> int:
+    between(0, 65_535)(text)
+    return int(text)
+
+
+def percent(text: str) -> float:
+    return between(0, 100)(text.removesuffix("%"))
+
+
+def deadline(text: str) -> datetime:
+    """A day with no time means the end of that day.
+
+    >>> print(deadline("2027-01-15 17:00"), deadline("2027-01-15"), sep=", ")
+    2027-01-15 17:00:00, 2027-01-15 23:59:59
+    """
+    try:
+        found = datetime.fromisoformat(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError("write it like '2027-01-15 17:00'") from None
+    return found if ":" in text else datetime.combine(found, time(23, 59, 59))
 
 
 def ranges(text: str, what: str) -> list[int]:

@@ -1,14 +1,20 @@
 """The instructor's subcommands of `margins`. Each imports its own code only when it runs."""
 
 import argparse
-import math
 import os
-from collections.abc import Callable
-from datetime import datetime, time
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from margins_instructor.arguments import count, path, site_address
+from margins_instructor.arguments import (
+    between,
+    count,
+    deadline,
+    path,
+    percent,
+    port,
+    seconds,
+    site_address,
+)
 from margins_instructor.grading.assignment.paths import Assignment
 from margins_instructor.grading.running import remedies
 from margins_instructor.quiz.not_coursework import refuse_a_quiz
@@ -78,43 +84,6 @@ def run_mark(args: argparse.Namespace) -> None:
     from margins_instructor.grading.mark import mark
 
     mark(args.course, args.port, not args.no_browser)
-
-
-def seconds(text: str) -> float:
-    if not (math.isfinite(float(text)) and 0 < float(text) <= 86_400):
-        raise argparse.ArgumentTypeError("must be more than 0 and at most 86400")
-    return float(text)
-
-
-def between(low: float, high: float) -> Callable[[str], float]:
-    def number(text: str) -> float:
-        if not low <= float(text) <= high:
-            raise argparse.ArgumentTypeError(f"must be from {low:g} to {high:g}")
-        return float(text)
-
-    return number
-
-
-def port(text: str) -> int:
-    between(0, 65_535)(text)
-    return int(text)
-
-
-def percent(text: str) -> float:
-    return between(0, 100)(text.removesuffix("%"))
-
-
-def deadline(text: str) -> datetime:
-    """A day with no time means the end of that day.
-
-    >>> print(deadline("2027-01-15 17:00"), deadline("2027-01-15"), sep=", ")
-    2027-01-15 17:00:00, 2027-01-15 23:59:59
-    """
-    try:
-        found = datetime.fromisoformat(text)
-    except ValueError:
-        raise argparse.ArgumentTypeError("write it like '2027-01-15 17:00'") from None
-    return found if ":" in text else datetime.combine(found, time(23, 59, 59))
 
 
 def _add_decisions(decide: argparse.ArgumentParser) -> list[argparse.ArgumentParser]:
@@ -215,7 +184,7 @@ def add_commands(subparsers: argparse._SubParsersAction) -> None:
     grade.add_argument(
         "--latest",
         action="store_true",
-        help="these copies, and this roster, count in place of all earlier ones",
+        help="these copies (or else this roster) count in place of all earlier ones",
     )
     for parser in (grade, *decisions):
         parser.add_argument("--jobs", type=count, help="submissions at once (default: one a core)")

@@ -290,6 +290,15 @@ def test_an_older_folders_table_is_read_after_a_spreadsheet_saved_it(office, cap
     assert line.startswith("Lowered: Zoë, total from 7.5 to 7.")
 
 
+def test_a_run_says_so_if_the_last_totals_are_lost(office, capsys):
+    office.receive({"Zoë/quiz.ipynb": office.right()})
+    assert "cannot name its changes" not in capsys.readouterr().out
+    (office.folder / "private/quiz/returned.json").unlink()
+    (office.folder / "grades/quiz.csv").unlink()
+    office.refresh()
+    assert "cannot name its changes" in capsys.readouterr().out
+
+
 def test_a_penalty_that_only_an_older_table_shows_is_named_when_it_goes(office, capsys):
     office.receive({"arlopia_LATE_11_1_quiz.ipynb": office.right()}, CANVAS)
     office.decide("penalty", "10")

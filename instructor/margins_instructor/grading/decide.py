@@ -6,15 +6,14 @@ from datetime import datetime
 
 from margins_instructor.grading.grade import Records
 from margins_instructor.grading.intake import decisions, names, roster
-from margins_instructor.grading.intake.attribution import Attribution, Submitter, attribute
+from margins_instructor.grading.intake.attribution import Submitter, attribute
 from margins_instructor.grading.intake.copies import Reader, find_copies
 from margins_instructor.grading.intake.decisions import Action, Decision
-from margins_instructor.grading.intake.identity import Directory, as_sender
-from margins_instructor.grading.intake.store import File, FileKind
+from margins_instructor.grading.intake.finder import Finder, as_typed, file_ids
+from margins_instructor.grading.intake.identity import as_sender
 from margins_instructor.grading.marks import lateness
 from margins_instructor.grading.marks.policy import days, with_reason
 from margins_instructor.platforms import gradebooks
-from margins_instructor.platforms.base import Platform, Sender
 
 
 def list_decisions(records: Records) -> None:
@@ -62,15 +61,8 @@ def record(records: Records, args: argparse.Namespace) -> None:
         decision = Decision(action, f"fill the column {title}", text=title)
     else:
         row = finder.row_of(args.student)
-        student = finder.student(args.student)
         about = row.decisions
-        decision = Decision(action, "", (student,), amount=args.amount, text=args.reason)
-        decision = replace(decision, summary=_summary(decision, student.name or student.id))
-        if action is Action.ADJUST:
-            decision = replace(decision, whole_mark=not find_copies(row.hand_ins, records.reader))
-        elif action is Action.LATE:
-            contents = {file.content for file in row.files if file.content}
-            decision = replace(decision, contents=tuple(sorted(contents)))
+        decision = _on_a_student(action, row, args, records.reader)
 
     replaced = [old for old in about if _replaces(decision, old)]
     kept = [old for old in recorded if old not in replaced]
@@ -85,6 +77,22 @@ def record(records: Records, args: argparse.Namespace) -> None:
             _say("This still counts too", old)
         elif old in kept and old.action is Action.EXCUSE and about is not recorded:
             _say("It has no effect until you undo this", old)
+
+
+def _on_a_student(
+    action: Action, row: Submitter, args: argparse.Namespace, reader: Reader
+) -> Decision:
+    """Lateness, an extension, an excuse or an adjustment."""
+    assert row.person
+    student = as_sender(row.person)
+    decision = Decision(action, students=(student,), amount=args.amount, text=args.reason)
+    decision = replace(decision, summary=_summary(decision, student.name or student.id))
+    if action is Action.ADJUST:
+        return replace(decision, whole_mark=not find_copies(row.hand_ins, reader))
+    if action is Action.LATE:
+        contents = {file.content for file in row.files if file.content}
+        return replace(decision, contents=tuple(sorted(contents)))
+    return decision
 
 
 def _say(what: str, decision: Decision) -> None:
@@ -106,21 +114,23 @@ def _replaces(new: Decision, old: Decision) -> bool:
 
 def _penalty(args: argparse.Namespace, before: Decision | None) -> Decision:
     """A new rate keeps the deadline."""
-    due = args.due.isoformat() if args.due else before.due if before else ""
+    due = before.due if before else ""
+    if args.due:
+        due = args.due.isoformat()
     summary = f"take {args.amount:g}% {'a day ' if args.per_day else ''}off late work"
     if due:
         summary += f", due {datetime.fromisoformat(due)}"
     return Decision(Action.PENALTY, summary, amount=args.amount, per_day=args.per_day, due=due)
 
 
-def _count(finder: "Finder", text: str, reader: Reader) -> Decision:
+def _count(finder: Finder, text: str, reader: Reader) -> Decision:
     """Choose a copy by the ref that a run printed, or by its notebook's ref or path."""
-    paths = (text, text.removeprefix("'"))
     found = {}
     for row in finder.submitters:
         copies = find_copies(row.hand_ins, reader)
         by_ref = [copy for copy in copies if copy.ref == text]
-        for copy in by_ref or [c for c in copies if c.file.id == text or c.file.path in paths]:
+        by_file = [one for one in copies if one.file.id == text or one.file.path in as_typed(text)]
+        for copy in by_ref or by_file:
             others = tuple(sorted({other.ref for other in copies} - {copy.ref}))
             summary = f"count {copy.file.short_name} ({copy.ref}) for {row.label}"
             found[copy.ref] = Decision(Action.COUNT, summary, files=(copy.ref,), passed_over=others)
@@ -136,7 +146,8 @@ def _accept(row: Submitter, reader: Reader) -> Decision:
     if not notebooks:
         raise ValueError(f"The row {row.label!r} has no notebook to accept.")
     summary = f"accept the work of {row.label} as it is"
-    return Decision(Action.ACCEPT, summary, files=_ids(notebooks), text=lateness.last_change(row))
+    change = lateness.last_change(row)
+    return Decision(Action.ACCEPT, summary, files=file_ids(notebooks), text=change)
 
 
 def _summary(decision: Decision, student: str) -> str:
@@ -148,80 +159,3 @@ def _summary(decision: Decision, student: str) -> str:
         Action.ADJUST: f"adjust {student}'s total by {amount:+g}",
     }[decision.action]
     return with_reason(summary, decision)
-
-
-class Finder:
-    """Finds the students, rows and files that the instructor names."""
-
-    def __init__(self, table: Attribution, files: list[File], name: str, has_roster: bool) -> None:
-        self.submitters = table.submitters
-        self.files = files
-        self.has_roster = has_roster
-        self.people = Directory([h.person for h in table.submitters if h.person], name)
-
-    def _rows(self, text: str) -> list[Submitter]:
-        """By a label in the table, or else by an id or a name."""
-        labelled = [
-            h for h in self.submitters if names.printable(h.label) in (text, text.removeprefix("'"))
-        ]
-        people = self.people.with_id(text) or self.people.named(text)
-        return labelled or [
-            submitter for submitter in self.submitters if submitter.person in people
-        ]
-
-    def _one_row(self, text: str) -> Submitter | None:
-        rows = self._rows(text)
-        if len(rows) > 1:
-            raise ValueError(f"{text!r} could be {' or '.join(repr(row.label) for row in rows)}.")
-        return rows[0] if rows else None
-
-    def row_of(self, student: str) -> Submitter:
-        row = self._one_row(student)
-        if row and row.person:
-            return row
-        near = self.people.resembling(student)
-        labels = [repr(one.label) for one in self.submitters if near and one.person in near.people]
-        advice = f"Did you mean {' or '.join(labels)}?" if labels else "Give a name or an id."
-        raise ValueError(f"There is no student {student!r} in the table. {advice}")
-
-    def student(self, text: str, may_be_new: bool = False) -> Sender:
-        if may_be_new and not self.has_roster and text.strip() and not self._rows(text):
-            return Sender(Platform.PLAIN, text.strip())
-        person = self.row_of(text).person
-        assert person
-        return as_sender(person)
-
-    def work(self, decision: Decision, text: str) -> Decision:
-        """Point the decision at a row, or at a file by its path or its ref in files/NAME.csv."""
-        paths = (text, text.removeprefix("'"))
-        named = [file for file in self.files if file.id == text or file.path in paths]
-        if not named and (row := self._one_row(text)):
-            return self._whole_row(decision, row)
-        inside = f"{text.rstrip('/')}/"
-        below = [file for file in self.files if file.path.startswith(inside)]
-        if not named and len({file.sender.key for file in below}) == 1:
-            return replace(decision, files=_ids(below))
-        if len(refs := _ids(named)) != 1:
-            found = f"fits several files, so give its ref: {', '.join(refs)}" if refs else ""
-            raise ValueError(f"{text!r} {found or 'is no row of the table, and no listed file'}.")
-
-        # A notebook takes along what came with it, unless that may belong to another notebook.
-        together = [f for f in self.files if any(f.hand_in == one.hand_in for one in named)]
-        notebooks = _ids([file for file in together if file.kind is FileKind.NOTEBOOK])
-        if decision.action is Action.ASSIGN and notebooks == refs:
-            named = together
-        inner = [f for f in together if f.path.startswith(f"{named[0].path}/")]  # it is a zip
-        return replace(decision, files=_ids(named + inner))
-
-    def _whole_row(self, decision: Decision, row: Submitter) -> Decision:
-        if decision.action is Action.REMOVE and row.person:
-            return replace(decision, students=(as_sender(row.person),))
-        if not row.files:
-            raise ValueError(f"The row {row.label!r} has no file to assign.")
-        # An account is one sender for good, but the next folder of the same name may be another's.
-        accounts = {f.sender for f in row.files if f.sender.id or f.sender.is_anonymous}
-        return replace(decision, files=_ids(row.files), accounts=tuple(sorted(accounts)))
-
-
-def _ids(files: list[File]) -> tuple[str, ...]:
-    return tuple(sorted({file.id for file in files}))

@@ -87,7 +87,10 @@ def grade(
     jobs: int | None,
     latest: bool = False,
 ) -> None:
-    """With `latest`, the instructor says that the source has each student's last copy."""
+    """With `latest`, the instructor says that the source has each student's last copy.
+
+    If there is no source, it says that the new roster is this assignment's.
+    """
     assignment = records.assignment
     reader = records.reader
     master = reader.master
@@ -106,7 +109,8 @@ def grade(
         listed = roster.load(assignment, new_roster, new[0].export if new else "")
         refusals.refuse_another_export(new, reader)
         refusals.refuse_another_worksheet(assignment, kept + new, listed)
-        if new_roster and not latest:
+        is_confirmed = latest and not source
+        if new_roster and not is_confirmed:
             doubt = refusals.doubt_about_worksheet(
                 assignment, kept + new, listed, new_roster, source
             )

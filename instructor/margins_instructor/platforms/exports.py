@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from margins_instructor.platforms import blackboard, brightspace, canvas, gradescope, moodle, plain
-from margins_instructor.platforms.base import Listing, Origin
+from margins_instructor.platforms.base import Listing, Origin, Platform, Sender
 
 # Canvas comes last: other platforms' names can fit its pattern, and not the other way round.
 READERS = (gradescope, moodle, blackboard, brightspace, canvas)
@@ -33,6 +33,25 @@ def read_export(listing: Listing, assignment: str, title: str) -> tuple[dict[str
         wrapper = wrappers[1]
         title = title if plain.is_title(wrapper[:-1], assignment) else wrapper[:-1]
     return {path: plain.origin(path.removeprefix(wrapper), assignment) for path in listing}, title
+
+
+def is_renamed(platform: Platform, name: str, first: str) -> bool:
+    """Whether the platform gave this `name` to a second upload of the file called `first`."""
+    return platform is Platform.CANVAS and canvas.is_renamed(name, first)
+
+
+def numbered_uploads(paths: list[str]) -> dict[Sender, int]:
+    """The platform's number for each upload, where a path has one."""
+    origins = [canvas.origin(part) for path in paths for part in path.split("/")]
+    return {origin.senders[0]: origin.upload for origin in origins if origin}
+
+
+def likely_sender(name: str, id: str) -> Sender:
+    """From a record that names no platform. Only Canvas runs a name together in lower case."""
+    if not id:
+        return Sender(Platform.PLAIN, name)
+    on_canvas = name == name.lower() and " " not in name
+    return Sender(Platform.CANVAS if on_canvas else Platform.MOODLE, name, id)
 
 
 def _wrappers(paths: list[str]) -> list[str]:

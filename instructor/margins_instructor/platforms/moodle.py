@@ -5,7 +5,6 @@ import re
 from margin_lib.words import count
 from margins_instructor.platforms import moodle_worksheet, spreadsheet
 from margins_instructor.platforms.base import Listing, Origin, Platform, Sender, Table
-from margins_instructor.platforms.moodle_worksheet import number
 from margins_instructor.platforms.returning import (
     FEEDBACK,
     MARKS,
@@ -17,6 +16,7 @@ from margins_instructor.platforms.returning import (
     change,
     scaled,
 )
+from margins_instructor.platforms.spreadsheet import number
 
 # The default group has no number. Before Moodle 4.1 a folder's name ended in _.
 PATH = re.compile(

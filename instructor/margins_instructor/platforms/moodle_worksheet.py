@@ -10,9 +10,9 @@ from enum import Enum, auto
 
 from margin_lib.own_data.tables.columns import tidy
 from margins_instructor.platforms.base import PARTICIPANT, Days, Person, Platform, Report, Table
+from margins_instructor.platforms.spreadsheet import number
 
 IDENTIFIER = re.compile(r"(?P<word>\D{2,}?) ?(?P<number>\d+)")
-NUMBER = re.compile(r"\d+(?:[.,]\d+)?")  # Moodle never separates thousands
 NEVER = "-"
 DATE = re.compile(r"\d{4}.*\d[:.h]\d\d|\d\d?[/.-]\d\d?[/.-]\d\d")  # a year and a time, or digits
 AMBIGUOUS_DATE = re.compile(r"\d\d?[/.-]\d")  # as a spreadsheet rewrites one: 02/01/2027
@@ -61,14 +61,6 @@ def participant(identifier: str) -> str:
     """
     match = IDENTIFIER.fullmatch(identifier.strip())
     return match["number"] if match else ""
-
-
-def number(cell: str) -> float | None:
-    """
-    >>> number("7,25"), number("100.000"), number("")
-    (7.25, 100.0, None)
-    """
-    return float(cell.replace(",", ".")) if NUMBER.fullmatch(cell.strip()) else None
 
 
 def find_columns(table: Table) -> Columns | None:

@@ -11,6 +11,15 @@ from margins_instructor.platforms.base import Table
 # A spreadsheet takes text that starts with = + - or @ for a formula, unless ' comes first.
 FORMULA = re.compile(r"\s*[=+@-]")
 HARMLESS = re.compile(r"[+-]?[\d.,]*")  # a number, or the dash that Moodle writes for no date
+NUMBER = re.compile(r"\d+(?:[.,]\d+)?")  # with no mark between thousands
+
+
+def number(cell: str) -> float | None:
+    """
+    >>> number("7,25"), number("100.000"), number("")
+    (7.25, 100.0, None)
+    """
+    return float(cell.replace(",", ".")) if NUMBER.fullmatch(cell.strip()) else None
 
 
 def inert(value: object) -> object:

@@ -7,7 +7,7 @@ recovered notebook is never run again: its result stands until the original is h
 
 import json
 import re
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from margins_instructor.grading import storage
@@ -19,8 +19,7 @@ from margins_instructor.grading.marks.choice import Choice
 from margins_instructor.grading.marks.sheets import MarkSheet
 from margins_instructor.grading.running.outcomes import Outcome
 from margins_instructor.grading.running.results import Result, migrated_path
-from margins_instructor.platforms import canvas, spreadsheet
-from margins_instructor.platforms.base import Platform, Sender
+from margins_instructor.platforms import exports, spreadsheet
 
 MODEL_ANSWER = "**For the marker: model answer and rubric**"
 MASTERS_CELL = re.compile(r"[0-9a-f]{16}")
@@ -35,29 +34,35 @@ def records(assignment: Assignment) -> list[Path]:
 def recover(assignment: Assignment, reader: Reader, gradebook: Gradebook) -> dict[str, Shown]:
     """Returns the work that the gradebook's marks are for, by its key. It can be repeated."""
     master = reader.master
-    uploads = _uploads(assignment)
+    uploads = exports.numbered_uploads(_graded_paths(assignment))
     scores = {place: grade.automatic for place, grade in gradebook.grades.items()}
     work = {}
     files = []
     for path in records(assignment):
         key = path.stem
         record = storage.read_json(path)
-        sender = _sender(record["name"], record["lms_id"])
+        sender = exports.likely_sender(record["name"], record["lms_id"])
         shown = assignment.course / "autograded" / key / master.name / f"{master.name}.ipynb"
         cells = storage.read_json(shown, {"cells": []})["cells"]
-        fields: dict = {"export": "format-1", "migrated": True, "kind": FileKind.NOTEBOOK}
-        fields |= {"path": f"{key}/ (before the upgrade)", "name": shown.name, "sender": sender}
+        file = File(
+            path=f"{key}/ (before the upgrade)",
+            sender=sender,
+            name=shown.name,
+            kind=FileKind.NOTEBOOK,
+            export="format-1",
+            migrated=True,
+        )
         if (key, master.parts[0].id) not in scores:
             skipped = (
                 FileUse.EMPTY_FOLDER if record["problem"] == "missing" else FileUse.NOT_A_NOTEBOOK
             )
-            files.append(File(**fields, skipped=skipped))
+            files.append(replace(file, skipped=skipped))
             continue
 
         # With autograded/ deleted the work is gone, but the marks for it are not.
         own = _students_cells(cells) if cells else master.blank.cells
-        file = File(
-            **fields,
+        file = replace(
+            file,
             content=reader.store.put(json.dumps({"cells": own}).encode()),
             upload=uploads.get(sender, 0),
             late="late" in record["notes"],
@@ -84,21 +89,10 @@ def recover(assignment: Assignment, reader: Reader, gradebook: Gradebook) -> dic
     return work
 
 
-def _sender(name: str, id: str) -> Sender:
-    """Only Canvas and Moodle gave ids, and only Canvas runs a name together in lower case."""
-    if not id:
-        return Sender(Platform.PLAIN, name)
-    on_canvas = name == name.lower() and " " not in name
-    return Sender(Platform.CANVAS if on_canvas else Platform.MOODLE, name, id)
-
-
-def _uploads(assignment: Assignment) -> dict[Sender, int]:
-    """Canvas's numbers for the notebooks that were graded in the last run."""
-    graded = [
-        row["file"] for row in spreadsheet.read(assignment.files) if row.get("use") == "graded"
-    ]
-    origins = [canvas.origin(part) for path in graded for part in path.split("/")]
-    return {origin.senders[0]: origin.upload for origin in origins if origin}
+def _graded_paths(assignment: Assignment) -> list[str]:
+    """Of the notebooks that were graded in the last run."""
+    rows = spreadsheet.read(assignment.files)
+    return [row["file"] for row in rows if row.get("use") == "graded"]
 
 
 def _outcome(score: float | None) -> Outcome:

@@ -8,12 +8,12 @@ from margins_instructor.grading.intake import names
 from margins_instructor.grading.intake.decisions import Action, Decision
 from margins_instructor.grading.intake.hand_ins import HandIn, find_hand_ins
 from margins_instructor.grading.intake.identity import (
-    MIN_ID_IN_NAME,
     Directory,
     Verdict,
     as_sender,
     describe,
 )
+from margins_instructor.grading.intake.senders import find_senders, named_inside
 from margins_instructor.grading.intake.store import IGNORED, File, FileKind, FileUse
 from margins_instructor.platforms import plain
 from margins_instructor.platforms.base import Person, Platform, Sender
@@ -52,7 +52,7 @@ def attribute(
     moves = _moves(files, decisions)
     free = [file for file in files if file not in moves]
     listed = Directory(roster, assignment)
-    senders = _senders(free, listed)
+    senders = find_senders(free, listed)
     verdicts = _verdicts(senders, decisions, listed)
     known = {p for verdict in verdicts.values() if not verdict.doubt for p in verdict.people}
     everyone = Directory([*roster, *sorted(known - set(roster), key=as_sender)], assignment)
@@ -87,12 +87,12 @@ def attribute(
         elif verdict.people:
             for person in verdict.people:
                 submitters[person].files.append(file)
-                submitters[person].notes += [verdict.note] if verdict.note else []
+                if verdict.note:
+                    submitters[person].notes.append(verdict.note)
                 submitters[person].to_check |= verdict.to_check
         else:
-            result.unused.append(
-                (file, file.skipped if file.skipped in IGNORED else FileUse.NOBODYS)
-            )
+            use = file.skipped if file.skipped in IGNORED else FileUse.NOBODYS
+            result.unused.append((file, use))
 
     _apply(decisions, everyone, submitters, result.warnings)
     for submitter in [*submitters.values(), *held.values()]:
@@ -166,59 +166,6 @@ def _decided(decision: Decision, everyone: Directory) -> Verdict:
     return Verdict(people, note="assigned by the instructor")
 
 
-def _senders(files: list[File], listed: Directory) -> dict[File, Sender]:
-    """Each file's sender, after four things that only other files can show."""
-    # An upload keeps its number when anonymity is lifted.
-    named = {(f.upload, f.content): f.sender for f in files if f.upload and f.sender.id}
-    unmasked = {
-        file.sender: named[file.upload, file.content]
-        for file in files
-        if file.sender.is_anonymous and (file.upload, file.content) in named
-    }
-    senders = {file: unmasked.get(file.sender, file.sender) for file in files}
-
-    # A group keeps its number when it is renamed.
-    numbered = {f.sender for f in files if f.sender.platform.numbers_groups and f.sender.id}
-    groups = {sender.id: sender for sender in sorted(numbered) if listed.has_group(sender.name)}
-    for file in files:
-        sender = file.sender
-        if sender in numbered and sender.id in groups and not listed.named(sender.name):
-            senders[file] = sender if listed.has_group(sender.name) else groups[sender.id]
-
-    # A folder that is no student's, such as a section's, may hold several students' own.
-    inside: dict[Sender, dict[File, Sender]] = defaultdict(dict)
-    for file in files:
-        if file.sender.platform is Platform.PLAIN and (inner := _named_inside(file, listed)):
-            inside[file.sender][file] = inner
-    for outer, found in inside.items():
-        is_student = listed.named(outer.name) or listed.with_id(outer.name)
-        if not is_student and (not outer.name or len(set(found.values())) > 1):
-            senders |= found
-
-    # A folder or zip that bears a known student's name is that student's, with all that is in it.
-    for container in {file.container for file in files} - {""}:
-        title = Sender(Platform.PLAIN, container)
-        name = plain.without_title(container, listed.assignment)
-        elsewhere = {f.sender.name for f in files if f.container != container}
-        may_name = not (name.isdigit() and len(name) < MIN_ID_IN_NAME)
-        on_roster = bool(listed.named(container) or listed.with_id(name))
-        known = on_roster or any(names.same(name, other) for other in elsewhere)
-        if may_name and known:
-            for file in files:
-                own = senders[file]
-                if file.container == container and not listed.identify(own).people:
-                    is_someone = any(names.same(own.name, other) for other in elsewhere)
-                    senders[file] = own if is_someone else title
-    return senders
-
-
-def _named_inside(file: File, people: Directory) -> Sender | None:
-    """The first student's name in the file's path, below the folder that names its sender."""
-    *folders, name = file.name.split("/")
-    found = [part for part in [*folders, plain.stem(name)] if people.named(part)]
-    return Sender(Platform.PLAIN, found[0]) if found and not file.loose else None
-
-
 def _shows_a_student(file: File, sender: Sender) -> bool:
     """A loose notes.txt shows no student called notes, though it can join one who is known."""
     if sender.platform is not Platform.PLAIN:
@@ -286,7 +233,7 @@ def _checked(
             return everyone.resembling(file.container) or unnamed
     elif not verdict.people:
         return everyone.resembling(sender.name) or verdict
-    inner = _named_inside(file, everyone) if file.kind is FileKind.NOTEBOOK else None
+    inner = named_inside(file, everyone) if file.kind is FileKind.NOTEBOOK else None
     for name in (file.container, inner.name if inner else ""):
         others = everyone.named(name)
         if others and verdict.people and not set(others) & set(verdict.people):

@@ -12,7 +12,7 @@ from margins_instructor.grading.assignment.rebuild import Step, read_notebook, r
 from margins_instructor.grading.assignment.written import Passage
 from margins_instructor.grading.intake.hand_ins import HandIn
 from margins_instructor.grading.intake.store import File, FileKind, FileUse, Store
-from margins_instructor.platforms import canvas
+from margins_instructor.platforms import exports
 
 MAX_EXTRAS = 20 * 2**20
 MAX_COPIES = 5  # of those handed in together, only so many are run
@@ -134,19 +134,9 @@ def find_copies(hand_ins: list[HandIn], reader: Reader) -> list[Copy]:
     alone = [one for one in hand_ins if all(f.kind is not FileKind.NOTEBOOK for f in one.files)]
     copies = []
     for hand_in in hand_ins:
-        # Of two files with one name, the one that comes last in this list is used.
-        sources = sorted(
-            [hand_in, *alone],
-            key=lambda one: (sum(one.is_later_than(other) for other in hand_ins), one in alone),
-        )
-        beside = [
-            file
-            for source in sources
-            for file in source.files
-            if source is hand_in or file.kind is FileKind.SUPPORT
-            if not _was_sent_again(file, source, sources)
-        ]
-        found = [(f, read) for f in hand_in.files if isinstance(read := reader.read(f), Notebook)]
+        beside = _files_beside(hand_in, alone, hand_ins)
+        reads = [(file, reader.read(file)) for file in hand_in.files]
+        found = [(file, read) for file, read in reads if isinstance(read, Notebook)]
         found.sort(key=lambda pair: (len(pair[1].answered), pair[0].upload, pair[0].name))
         for file, notebook in found[-MAX_COPIES:]:
             extras = () if file.migrated else _extras(file, beside)
@@ -154,12 +144,30 @@ def find_copies(hand_ins: list[HandIn], reader: Reader) -> list[Copy]:
     return copies
 
 
+def _files_beside(hand_in: HandIn, alone: list[HandIn], hand_ins: list[HandIn]) -> list[File]:
+    """Its own files, and the modules that came `alone`. Of two with one name, the last is used."""
+
+    def recency(source: HandIn) -> tuple[int, bool]:
+        return sum(source.is_later_than(other) for other in hand_ins), source in alone
+
+    sources = sorted([hand_in, *alone], key=recency)
+    files = []
+    for source in sources:
+        for file in source.files:
+            goes_with_it = source is hand_in or file.kind is FileKind.SUPPORT
+            if goes_with_it and not _was_sent_again(file, source, sources):
+                files.append(file)
+    return files
+
+
 def _was_sent_again(file: File, hand_in: HandIn, hand_ins: list[HandIn]) -> bool:
     """Whether a later hand-in has a module that the platform renamed after this one."""
     later = [new for one in hand_ins if one.is_later_than(hand_in) for new in one.files]
-    return file.kind is FileKind.SUPPORT and any(
-        new.upload and new.content and canvas.is_renamed(new.name, file.name) for new in later
+    uploads = [new for new in later if new.upload and new.content]
+    is_renamed = any(
+        exports.is_renamed(new.sender.platform, new.name, file.name) for new in uploads
     )
+    return file.kind is FileKind.SUPPORT and is_renamed
 
 
 def _extras(notebook: File, files: list[File]) -> tuple[tuple[str, File], ...]:

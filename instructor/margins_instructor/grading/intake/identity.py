@@ -64,9 +64,8 @@ class Directory:
         nearness = {person: names.nearness(name, person.name) for person in self.people}
         most = max(nearness.values(), default=Near.NOT)
         near = [person for person in self.people if nearness[person] == most]
-        if most is Near.NOT or (
-            most is Near.SURNAME and len(near) > 1
-        ):  # a common one says nothing
+        is_common_surname = most is Near.SURNAME and len(near) > 1
+        if most is Near.NOT or is_common_surname:
             return None
         return Verdict(
             tuple(near), f"the name is not on the roster, but is near {_list(near, 'or')}"

@@ -13,7 +13,8 @@ from margins_instructor.grading.intake import names
 from margins_instructor.grading.intake.roster import read_table
 from margins_instructor.grading.marks.sheets import Mark
 from margins_instructor.grading.marks.table import Row
-from margins_instructor.platforms.moodle_worksheet import number
+from margins_instructor.platforms.returning import MARKS
+from margins_instructor.platforms.spreadsheet import number
 
 FILE = "returned.json"
 
@@ -47,7 +48,13 @@ def compare(
     record = {row: replace(_standing(row, master), checks=checks, maximum=maximum) for row in rows}
     lines = []
     orphans = []
-    for old, row in _paired(_load(assignment), rows):
+    before = _load(assignment)
+    if before is None and (assignment.returns / MARKS).exists():
+        lines.append(
+            f"The totals that were last returned are in no record, and {assignment.table} is lost. "
+            "So this run cannot name its changes. Compare its marks with your gradebook's."
+        )
+    for old, row in _paired(before or [], rows):
         if row is None:
             if old.final and not old.withdrawn:
                 lines.append(
@@ -77,7 +84,7 @@ def keep(assignment: Assignment, record: list[Standing]) -> None:
     storage.write_json(assignment.private / FILE, list(map(asdict, record)))
 
 
-def _load(assignment: Assignment) -> list[Standing]:
+def _load(assignment: Assignment) -> list[Standing] | None:
     stored = storage.read_json(assignment.private / FILE)
     if stored is not None:
         return [Standing(**fields) for fields in stored]
@@ -85,7 +92,7 @@ def _load(assignment: Assignment) -> list[Standing]:
     try:
         table = read_table(assignment.table)  # a spreadsheet may have saved it
     except (FileNotFoundError, ValueError):
-        return []
+        return None
     found = []
     for cells in table.rows:
         row = dict(zip(table.header, cells, strict=True))
@@ -182,10 +189,16 @@ def _lines(old: Standing, new: Standing, row: Row) -> list[str]:
     share = new.total / (new.possible or 1) - old.total / was_out_of
     if old.total == new.total and not share:
         return []
-    verb = "Lowered" if share < 0 else "Raised" if share > 0 else "Changed"
+    verb = _direction(share)
     if was_out_of == new.possible:
         return line(verb, f"total from {old.total:g} to {new.total:g}")
     return line(verb, f"total from {_total(old)} to {_total(new)}")
+
+
+def _direction(change: float) -> str:
+    if change == 0:
+        return "Changed"
+    return "Lowered" if change < 0 else "Raised"
 
 
 def _total(standing: Standing) -> str:
@@ -207,10 +220,11 @@ def _causes(old: Standing, new: Standing, row: Row) -> list[str]:
         causes.append(
             f"other work now counts ({name})" if name else "the notebook no longer counts"
         )
-    for part in old.points | new.points if new.points else ():
+    both_have_marks = bool(old.points and new.points)
+    for part in old.points | new.points:
         was = old.points.get(part)
         now = new.points.get(part)
-        if was != now and old.points:
+        if was != now and both_have_marks:
             grounds = _differences(old.grounds.get(part, []), new.grounds.get(part, []))
             by_hand = part in old.by_hand + new.by_hand or bool(grounds)
             if not by_hand and old.checks not in ("", new.checks):
