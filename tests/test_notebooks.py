@@ -64,7 +64,8 @@ def test_each_result_has_its_own_number_and_each_reference_names_a_result():
 
 @pytest.mark.parametrize("path", WITH_EXERCISES, ids=name)
 def test_each_exercise_is_blank_in_the_lesson_and_correct_in_its_solutions(path):
-    asked, solved = verdicts(path), verdicts(FOLDER / "solutions" / path.name)
+    asked = verdicts(path)
+    solved = verdicts(FOLDER / "solutions" / path.name)
     assert len(asked) >= 3
     assert all(found == ["Not attempted"] for found in asked.values())
     assert {check: found[-1] for check, found in solved.items()} == dict.fromkeys(asked, "Correct")
