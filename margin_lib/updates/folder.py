@@ -6,7 +6,7 @@ digest that the folder's record gives for it.
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from enum import Enum
@@ -25,6 +25,7 @@ from margin_lib.updates.merge import Changes
 
 RECORD = ".margins-origin.json"
 HISTORY = "updates"  # a folder for each update, with the files as they were and those on offer
+Reader = Callable[[Path], bytes]  # gives what a copy is to have of one of the course's files
 
 
 class LeftAlone(Enum):
@@ -151,7 +152,9 @@ class Update:
         self.updated[name] = changes
 
 
-def update(root: Path, sources: Mapping[str, Path], restores: bool) -> Update:
+def update(
+    root: Path, sources: Mapping[str, Path], restores: bool, read: Reader = Path.read_bytes
+) -> Update:
     """Bring the course's files into `root`, each under its name in `sources`."""
     if os.path.lexists(root) and not root.is_dir():
         raise ValueError(f"{root} exists and is not a folder. Choose another name.")
@@ -159,16 +162,14 @@ def update(root: Path, sources: Mapping[str, Path], restores: bool) -> Update:
     done = Update(root, restores)
     for name, source in sources.items():
         if (root / name).resolve() != source.resolve():
-            done.take(name, source.read_bytes())
+            done.take(name, read(source))
     return done
 
 
-def is_behind(root: Path, sources: Mapping[str, Path]) -> bool:
+def is_behind(root: Path, sources: Mapping[str, Path], read: Reader) -> bool:
     """Whether any of the files that it took from `sources` has changed there since."""
     taken = Update(root, restores=False).digests
-    return any(
-        taken[name] != _digest(sources[name].read_bytes()) for name in taken.keys() & sources
-    )
+    return any(taken[name] != _digest(read(sources[name])) for name in taken.keys() & sources)
 
 
 def copy_course(root: Path) -> Update:

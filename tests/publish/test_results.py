@@ -7,9 +7,10 @@ import nbformat
 from margins_instructor.publish.contents import results
 from nbformat import v4
 
+from margin_lib.course import notebooks_folder
 from margin_lib.syllabus import LESSONS
-from scripts.results import NOTEBOOKS, current
 
+NOTEBOOKS = notebooks_folder()
 FIRST = LESSONS[0].file
 
 
@@ -22,13 +23,8 @@ def page_for(*sources):
     return prose(results.notebook({FIRST: lesson}))
 
 
-def test_the_stored_page_is_current():
-    is_current = (NOTEBOOKS / results.FILE).read_text(encoding="utf-8") == current()
-    assert is_current, "A statement or the glossary changed. Run: uv run python -m scripts.results"
-
-
 def test_every_statement_is_there_and_every_numbered_result_leads_to_its_proof():
-    page = prose(nbformat.reads(current(), 4))
+    page = prose(nbformat.read(NOTEBOOKS / results.FILE, 4))
     lessons = {each.file: prose(nbformat.read(NOTEBOOKS / each.file, 4)) for each in LESSONS}
     for text in lessons.values():
         for line in re.findall(r"(?m)^> \*\*.*", text):

@@ -14,13 +14,13 @@ from nbformat import NotebookNode, v4
 from margin_lib import course, syllabus
 from margin_lib.syllabus import LESSONS, Lesson
 from margin_lib.updates import offers, origin
+from margins_instructor.lecturer_notes import DECKS
 from margins_instructor.publish import recording
 from margins_instructor.publish.addresses import jupyter_anchor
 from margins_instructor.publish.cache import Cache
 from margins_instructor.publish.contents import data, results
 from margins_instructor.publish.edition import problem_sets, weeks
 from margins_instructor.publish.edition.plan import Plan
-from margins_instructor.publish.edition.upkeep import DECKS
 from margins_instructor.publish.edition.weeks import ShownWeek
 from margins_instructor.publish.folder import Files
 from margins_instructor.publish.templates import as_text

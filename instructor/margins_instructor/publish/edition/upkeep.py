@@ -7,10 +7,11 @@ from pathlib import Path
 
 from margin_lib import course
 from margin_lib.updates import folder as updates
+from margins_instructor import lecturer_notes
+from margins_instructor.lecturer_notes import DECKS
 from margins_instructor.publish.edition import plan, problem_sets
 from margins_instructor.publish.templates import fill
 
-DECKS = Path(__file__).parents[2] / "decks"
 EXAMPLE_WEEKS = 4  # the dates that the new edition.toml is given
 WORKFLOW = ".github/workflows/pages.yml"
 TEMPLATES = Path(__file__).parents[1] / "pages" / "edition"
@@ -22,6 +23,13 @@ def sources() -> dict[str, Path]:
     found = {f"notebooks/{name.as_posix()}": notebooks / name for name in course.student_files()}
     found |= {f"decks/{path.name}": path for path in sorted(DECKS.glob("*.md"))}
     return found | {WORKFLOW: TEMPLATES / "pages.yml", ".gitignore": TEMPLATES / "gitignore"}
+
+
+def _content(source: Path) -> bytes:
+    """An edition may be a public repository, so its decks are without the exam questions."""
+    if source.parent == DECKS:
+        return lecturer_notes.removed_from(source.read_text(encoding="utf-8-sig")).encode()
+    return source.read_bytes()
 
 
 def new(folder: Path) -> None:
@@ -43,7 +51,7 @@ def update(folder: Path) -> updates.Update:
             f"{folder} has no {plan.FILE}. Start an edition with `margins new DIR`, or update a "
             "student's folder with `margins copy DIR`."
         )
-    return updates.update(folder, sources(), restores=False)
+    return updates.update(folder, sources(), restores=False, read=_content)
 
 
 def remarks(term: plan.Plan, day: date) -> Iterator[str]:
@@ -63,5 +71,5 @@ def remarks(term: plan.Plan, day: date) -> Iterator[str]:
     for path in sorted(term.folder.glob("notebooks/*.ipynb")):
         if path.name not in planned and not (course.notebooks_folder() / path.name).exists():
             yield f"Left out notebooks/{path.name}: it is in no week."
-    if updates.is_behind(term.folder, sources()):
+    if updates.is_behind(term.folder, sources(), _content):
         yield f'The installed course has changed. To take that in: margins update "{term.folder}"'
