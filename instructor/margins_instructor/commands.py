@@ -50,12 +50,12 @@ def _limits(args: argparse.Namespace, *secrets: Path | None) -> "Limits":
 def run_grade(args: argparse.Namespace) -> None:
     refuse_a_quiz(args.name, args.course)
     _refuse_windows()
-    from margins_instructor.grading.grade import grade, open_records
+    from margins_instructor.grading.grade import Given, grade, open_records
 
     assignment = Assignment(args.course, args.name)
     limits = _limits(args, args.submissions, args.roster)
     with open_records(assignment) as records:
-        grade(records, args.submissions, args.roster, limits, args.jobs, args.latest)
+        grade(records, Given(args.submissions, args.roster, args.latest), limits, args.jobs)
 
 
 def run_decide(args: argparse.Namespace) -> None:
@@ -64,7 +64,7 @@ def run_decide(args: argparse.Namespace) -> None:
         raise ValueError("Say which course folder the decision is for, with --course DIR.")
     _refuse_windows()
     from margins_instructor.grading import decide
-    from margins_instructor.grading.grade import grade, open_records
+    from margins_instructor.grading.grade import Given, grade, open_records
 
     with open_records(Assignment(args.course, args.name)) as records:
         if args.action == "list":
@@ -76,7 +76,7 @@ def run_decide(args: argparse.Namespace) -> None:
         else:
             decide.record(records, args)
         if records.has_anything:
-            grade(records, None, None, limits, args.jobs)
+            grade(records, Given(), limits, args.jobs)
 
 
 def run_mark(args: argparse.Namespace) -> None:

@@ -21,12 +21,13 @@ from margins_instructor.grading.intake.copies import (
     find_documents,
 )
 from margins_instructor.grading.intake.decisions import Action, Decision
+from margins_instructor.grading.intake.roster import Roster
 from margins_instructor.grading.intake.store import File, FileUse, Store
 from margins_instructor.grading.intake.submissions import collect
 from margins_instructor.grading.marks.choice import choose
 from margins_instructor.grading.marks.ledger import Ledger
 from margins_instructor.grading.marks.sheets import MarkSheet, share
-from margins_instructor.grading.marks.table import make_row
+from margins_instructor.grading.marks.table import Row, make_row
 from margins_instructor.grading.reporting import rendering
 from margins_instructor.grading.reporting.attention import Commands
 from margins_instructor.grading.reporting.outputs import write_outputs
@@ -45,6 +46,16 @@ class Records:
     def has_anything(self) -> bool:
         """Whether there is work or a roster to make a table from."""
         return bool(self.reader.store.files() or roster.last_given(self.assignment))
+
+
+@dataclass(frozen=True)
+class Given:
+    """What the instructor gives to one run. With nothing, it only brings the marks up to date."""
+
+    source: Path | None = None
+    roster: Path | None = None
+    # The source has each student's last copy. With no source: the roster is this assignment's.
+    latest: bool = False
 
 
 @contextlib.contextmanager
@@ -79,82 +90,95 @@ def kept_sheets(assignment: Assignment) -> tuple[Reader, list[MarkSheet]]:
     return reader, _sheets(reader, attribution, decided, results)
 
 
-def grade(
-    records: Records,
-    source: Path | None,
-    new_roster: Path | None,
-    limits: Limits,
-    jobs: int | None,
-    latest: bool = False,
-) -> None:
-    """With `latest`, the instructor says that the source has each student's last copy.
-
-    If there is no source, it says that the new roster is this assignment's.
-    """
+def grade(records: Records, given: Given, limits: Limits, jobs: int | None) -> None:
     assignment = records.assignment
     reader = records.reader
     master = reader.master
     store = reader.store
-    if source and assignment.course.is_relative_to(source):
-        raise ValueError(f"The course folder is inside {source}. Keep the submissions apart.")
+    if given.source and assignment.course.is_relative_to(given.source):
+        raise ValueError(f"The course folder is inside {given.source}. Keep the submissions apart.")
+    if not (given.source or given.roster or records.has_anything):
+        raise ValueError(f"Nothing has been handed in for {master.name}. Give SUBMISSIONS.")
     commands = Commands(assignment, () if limits.sandbox else ("--no-sandbox",))
     decided = decisions.load(assignment)
     kept = store.files()
-    if not (source or new_roster or records.has_anything):
-        raise ValueError(f"Nothing has been handed in for {master.name}. Give SUBMISSIONS.")
 
-    # An export is recorded only once it has run, so that one stopped by Ctrl-C changes nothing.
-    new = collect(source, master.name, store) if source else []
+    # 1. Say whose each file is, and run the notebooks. Ctrl+C here leaves the folder as it was.
+    new = collect(given.source, master.name, store) if given.source else []
+    unseen = new if new and all(file.export != new[0].export for file in kept) else []
     try:
-        listed = roster.load(assignment, new_roster, new[0].export if new else "")
+        listed = roster.load(assignment, given.roster, new[0].export if new else "")
         refusals.refuse_another_export(new, reader)
-        refusals.refuse_another_worksheet(assignment, kept + new, listed)
-        is_confirmed = latest and not source
-        if new_roster and not is_confirmed:
-            doubt = refusals.doubt_about_worksheet(
-                assignment, kept + new, listed, new_roster, source
-            )
-            _refuse_a_doubtful_worksheet(doubt, commands, new_roster)
-        unseen = new if new and all(file.export != new[0].export for file in kept) else []
+        _check_worksheet(commands, given, kept + new, listed)
         attribution = attribute(kept + unseen, listed.people, decided, master.name)
-        choices = _latest(new, attribution, reader) if latest else []
-        choices = [choice for choice in choices if choice not in decided[-1:]]
-        for choice in choices:
-            attribution.warnings.append(f"Recorded: {choice.summary}.")
-            overridden = filter(choice.overrides, decided)
-            attribution.warnings += [f"It overrides: {old.summary}." for old in overridden]
-        decided += choices
+        if given.latest:
+            decided = _with_latest(decided, new, attribution, reader)
         run = functools.partial(run_all, assignment, master, store, limits, jobs)
         sheets = _sheets(reader, attribution, decided, run)
     except BaseException:
         store.drop_unrecorded(new)
         raise
+
+    # 2. Record what was given.
     if new:
         store.keep(new)
-    if choices:
+    if given.latest:
         decisions.save(assignment, decided)
-    if any(use is FileUse.REMOVED and file in unseen for file, use in attribution.unused):
-        attribution.warnings.append("Some of these files are left out, as you removed their row.")
-    if new_roster:
-        roster.keep(assignment, new_roster, listed)
-
+    if given.roster:
+        roster.keep(assignment, given.roster, listed)
     if sheets:
         graded_cells.remember(assignment, graded_cells.names(master))
 
-    ledger = Ledger(assignment.private)  # only now, as markers go on while notebooks run
-    with ledger.editing():
-        for sheet in sheets:
-            sheet.adopt_marks(ledger)
-    sheet_of = {id(submitter): sheet for sheet in sheets for submitter in sheet.submitters}
-    rows = [
-        make_row(submitter, sheet_of.get(id(submitter)), ledger, decided, reader)
-        for submitter in attribution.submitters
-    ]
+    # 3. Add the marks by hand, and write the results.
+    if any(use is FileUse.REMOVED and file in unseen for file, use in attribution.unused):
+        attribution.warnings.append("Some of these files are left out, as you removed their row.")
+    rows = _rows(records, attribution, sheets, decided)
     with rendering.remembering(assignment.cache):
         write_outputs(commands, reader, rows, attribution, listed, decided)
 
 
-def _latest(new: list[File], attribution: Attribution, reader: Reader) -> list[Decision]:
+def _check_worksheet(commands: Commands, given: Given, files: list[File], listed: Roster) -> None:
+    assignment = commands.assignment
+    refusals.refuse_another_worksheet(assignment, files, listed)
+    is_confirmed = given.latest and not given.source
+    if not given.roster or is_confirmed:
+        return
+    doubt = refusals.doubt_about_worksheet(assignment, files, listed, given.roster, given.source)
+    if doubt:
+        raise ValueError(
+            f"This may be another assignment's worksheet: {doubt}. Nothing was changed. If it is "
+            f"{assignment.name}'s, run this, and then repeat your command:\n"
+            + commands.replace_roster(given.roster)
+        )
+
+
+def _rows(
+    records: Records, attribution: Attribution, sheets: list[MarkSheet], decided: list[Decision]
+) -> list[Row]:
+    ledger = Ledger(records.assignment.private)  # only now, as markers go on while notebooks run
+    with ledger.editing():
+        for sheet in sheets:
+            sheet.adopt_marks(ledger)
+    sheet_of = {id(submitter): sheet for sheet in sheets for submitter in sheet.submitters}
+    return [
+        make_row(submitter, sheet_of.get(id(submitter)), ledger, decided, records.reader)
+        for submitter in attribution.submitters
+    ]
+
+
+def _with_latest(
+    decided: list[Decision], new: list[File], attribution: Attribution, reader: Reader
+) -> list[Decision]:
+    choice = _latest(new, attribution, reader)
+    if choice is None or choice in decided[-1:]:
+        return decided
+    attribution.warnings.append(f"Recorded: {choice.summary}.")
+    for old in filter(choice.overrides, decided):
+        attribution.warnings.append(f"It overrides: {old.summary}.")
+    return [*decided, choice]
+
+
+def _latest(new: list[File], attribution: Attribution, reader: Reader) -> Decision | None:
     """The decision that the new copies count in place of the others, if there are others."""
     chosen: set[str] = set()
     passed_over: set[str] = set()
@@ -167,25 +191,10 @@ def _latest(new: list[File], attribution: Attribution, reader: Reader) -> list[D
             chosen |= own
             passed_over |= others
     if not chosen:
-        return []
+        return None
     summary = f"count the latest copy of {count(len(chosen), 'submission')}"
-    return [
-        Decision(
-            Action.COUNT,
-            summary,
-            files=tuple(sorted(chosen)),
-            passed_over=tuple(sorted(passed_over)),
-        )
-    ]
-
-
-def _refuse_a_doubtful_worksheet(doubt: str, commands: Commands, worksheet: Path) -> None:
-    if doubt:
-        raise ValueError(
-            f"This may be another assignment's worksheet: {doubt}. Nothing was changed. If it is "
-            f"{commands.assignment.name}'s, run this, and then repeat your command:\n"
-            + commands.replace_roster(worksheet)
-        )
+    files = tuple(sorted(chosen))
+    return Decision(Action.COUNT, summary, files=files, passed_over=tuple(sorted(passed_over)))
 
 
 def _sheets(
