@@ -27,7 +27,7 @@ TIME = re.compile(r"Estimated time:(.*?)\bminutes(?:, and (\d+) more)?")
 TABLE_HEADING = '"""Made from the notebooks by `python -m scripts.generate`. Do not edit it."""'
 
 
-class Part(Enum):
+class CoursePart(Enum):
     GEOMETRY = "Part I. The geometry"
     ALGORITHMS = "Part II. The algorithms"
     GENERALISATION = "Part III. When margins generalise"
@@ -46,7 +46,7 @@ class Lesson:
 
     number: int
     topic: str
-    part: Part
+    part: CoursePart
     title: str
     question: str
     prerequisites: tuple[int, ...]
@@ -89,8 +89,8 @@ def read(file: str, notebook: Mapping[str, Any]) -> Lesson:
     )
 
 
-def _part(file: str, name: str) -> Part:
-    parts = {part.name.lower(): part for part in Part}
+def _part(file: str, name: str) -> CoursePart:
+    parts = {part.name.lower(): part for part in CoursePart}
     if name not in parts:
         raise ValueError(f"The part in the metadata of {file} must be one of {', '.join(parts)}.")
     return parts[name]
@@ -130,7 +130,8 @@ def sitting_starts(notebook: Mapping[str, Any]) -> list[int]:
 
 
 def in_order_of_study(lessons: Iterable[Lesson]) -> list[Lesson]:
-    return sorted(lessons, key=lambda lesson: (list(Part).index(lesson.part), lesson.number))
+    parts = list(CoursePart)
+    return sorted(lessons, key=lambda lesson: (parts.index(lesson.part), lesson.number))
 
 
 def table_source(lessons: Iterable[Lesson]) -> str:
@@ -140,4 +141,4 @@ def table_source(lessons: Iterable[Lesson]) -> str:
     return f"{TABLE_HEADING}\n\nfrom typing import Any\n\nROWS: list[dict[str, Any]] = {table}\n"
 
 
-LESSONS = tuple(replace(Lesson(**row), part=Part[row["part"]]) for row in ROWS)
+LESSONS = tuple(replace(Lesson(**row), part=CoursePart[row["part"]]) for row in ROWS)

@@ -5,16 +5,16 @@ from itertools import pairwise
 import nbformat
 
 from margin_lib.course import notebooks_folder
-from margin_lib.syllabus import LESSONS, Part
+from margin_lib.syllabus import LESSONS, CoursePart
 
 
 def table_lines(lesson):
-    path = notebooks_folder() / f"{lesson.number}_{lesson.topic}.ipynb"
+    path = notebooks_folder() / lesson.file
     (source,) = (c.source for c in nbformat.read(path, 4).cells if "| Model and" in c.source)
     return [line for line in source.splitlines() if line.startswith("|")]
 
 
-TABLES = [table_lines(lesson) for lesson in LESSONS if lesson.part is Part.MODERN]
+TABLES = [table_lines(lesson) for lesson in LESSONS if lesson.part is CoursePart.MODERN]
 
 
 def test_each_table_is_the_one_before_with_one_more_row():

@@ -5,7 +5,7 @@ from margins_instructor import lecturer_notes
 from margins_instructor.publish.edition import upkeep
 from margins_instructor.publish.slides import deck_files
 
-from margin_lib.syllabus import LESSONS, Part
+from margin_lib.syllabus import LESSONS, CoursePart
 
 FIRST = LESSONS[0]
 NOTES = '<!-- For the lecturer\ngoal = "add"\nmisconceptions = []\nanswer_with = "A lab"\n'
@@ -25,7 +25,7 @@ def edition(tmp_path_factory):
 @pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.topic)
 def test_neither_a_slide_nor_an_edition_has_the_notes(lesson, edition):
     notes = lecturer_notes.read(lesson)
-    assert bool(notes.exam) == (lesson.part is not Part.HOW_TO)
+    assert bool(notes.exam) == (lesson.part is not CoursePart.HOW_TO)
     secret = notes.exam.scheme[0] if notes.exam else notes.goal
     ours = deck_of(lesson, lecturer_notes.DECKS).read_text(encoding="utf-8")
     copied = deck_of(lesson, edition / "decks").read_text(encoding="utf-8")

@@ -1,23 +1,32 @@
 """How the notebooks are stored. nbval runs them; this checks what nbval takes on trust."""
 
 import re
+from functools import cache
 
 import nbformat
 import pytest
 
-from margin_lib.course import lessons, notebooks_folder
+from margin_lib.course import notebooks_folder
+from margin_lib.syllabus import LESSONS, CoursePart
 
 FOLDER = notebooks_folder()
 NOTEBOOKS = sorted(p for p in FOLDER.rglob("*.ipynb") if ".ipynb_checkpoints" not in p.parts)
-WITH_EXERCISES = [path for path in lessons() if path.name[:2] not in ("00", "12")]
+WITH_EXERCISES = [
+    FOLDER / lesson.file for lesson in LESSONS if lesson.part is not CoursePart.HOW_TO
+]
 
 
 def name(path):
     return path.relative_to(FOLDER).as_posix()
 
 
+@cache
+def read(path):
+    return nbformat.read(path, 4)
+
+
 def cells(path, kind):
-    return [cell for cell in nbformat.read(path, 4).cells if cell.cell_type == kind]
+    return [cell for cell in read(path).cells if cell.cell_type == kind]
 
 
 def verdicts(path):
@@ -27,9 +36,8 @@ def verdicts(path):
         for output in cell.outputs:
             text = output.get("data", {}).get("text/plain", "")
             if status := re.match(r"(Not attempted|Not yet|Correct)\. ", text):
-                found.setdefault(re.findall(r"check\.(\w+)\(", cell.source)[-1], []).append(
-                    status[1]
-                )
+                check = re.findall(r"check\.(\w+)\(", cell.source)[-1]
+                found.setdefault(check, []).append(status[1])
     return found
 
 

@@ -1,13 +1,14 @@
 """The syllabus, the glossary and the docs all agree with the lessons' own notebooks."""
 
 import re
+from functools import cache
 from urllib.parse import unquote
 
 import nbformat
 import pytest
 
 from margin_lib.course import lessons, notebooks_folder
-from margin_lib.syllabus import LESSONS, Part, read
+from margin_lib.syllabus import LESSONS, CoursePart, read
 from scripts.generate import glossary
 from scripts.generate.files import outdated
 
@@ -21,6 +22,7 @@ def prose(name):
     return re.sub("<!--.*?-->", "", text)
 
 
+@cache
 def sections(name):
     """The text under each level-2 heading, by the anchor that JupyterLab gives it."""
     _, *pieces = re.split(r"(?m)^## (.*)$", prose(name))
@@ -53,7 +55,9 @@ def test_a_lesson_opens_with_its_question_prerequisites_and_time(lesson):
     ).groups()
     assert numbers(prerequisites) == lesson.prerequisites
     assert numbers(time) == tuple(filter(None, [*lesson.minutes, lesson.optional_minutes]))
-    assert lesson.part is not Part.FURTHER, "give its title and part in the metadata `margins`"
+    assert lesson.part is not CoursePart.FURTHER, (
+        "give its title and part in the metadata `margins`"
+    )
 
 
 @every_lesson

@@ -24,7 +24,7 @@ HINT = re.compile(
 FORMS = {"predict": PREDICTION, "outcome": OUTCOME, "words": WORDS, "hint": HINT}
 
 
-@pytest.fixture(params=course.lessons(), ids=lambda path: path.name)
+@pytest.fixture(params=course.lessons(), ids=lambda path: path.name, scope="module")
 def cells(request):
     return nbformat.read(request.param, 4).cells
 

@@ -13,13 +13,16 @@ from margin_lib.labs import playground
 from margin_lib.scene import layout
 from tests.labs import driving
 from tests.labs.driving import choose, controls, every_lab, handles, press, send
+from tests.lessons.found import TABLE_ROUTES
 
-LABS = {f"{make.__module__.split('.')[-1]}.{make.__name__}": make for make in every_lab()} | {
+IN_LESSONS = {f"{make.__module__.split('.')[-1]}.{make.__name__}": make for make in every_lab()}
+PLAYGROUNDS = {
     f"playground-intercept={intercept}-C={C}": partial(
         playground, *datasets.three_points(), intercept=intercept, C=C
     )
     for intercept, C in product([False, True], [None, 1.0])
 }
+LABS = IN_LESSONS | PLAYGROUNDS
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
 
@@ -47,6 +50,10 @@ def selectors(lab):
 
 def picture(lab):
     return [lab.frame[part] for part in ("panels", "readout", "goal", "success", "controls")]
+
+
+def test_every_lab_has_a_route_by_its_table():
+    assert TABLE_ROUTES.keys() == IN_LESSONS.keys()
 
 
 def test_a_lab_starts_short_of_its_goal(lab):

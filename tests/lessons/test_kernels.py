@@ -316,13 +316,20 @@ def _(x1, x2, _, *, parts, said):
     yield y * (said[2] + rest + intercept)
 
 
+STANDARD_NORMAL = stats.Normal()
+
+
+def fall_in_log_density(distance):
+    return STANDARD_NORMAL.logpdf(0) - STANDARD_NORMAL.logpdf(distance)
+
+
 @route("kernels.statements_on_gram_matrices")
 def _(*, parts):
     a, (width, log, other), c, d = parts
     u, v = np.linalg.cholesky(a.reshape(2, 2))
     yield norm(u - v) ** 2
-    distance = root(lambda r: stats.norm.logpdf(0) - stats.norm.logpdf(r / width) - log, 0)
-    yield stats.norm.logpdf(0) - stats.norm.logpdf(distance / other)
+    distance = root(lambda r: fall_in_log_density(r / width) - log, 0)
+    yield fall_in_log_density(distance / other)
     yield norm(c[4:] @ np.linalg.cholesky(c[:4].reshape(2, 2))) ** 2
     yield root(lambda extra: np.linalg.eigvalsh(d.reshape(2, 2) + np.diag([0, extra]))[0], 0, 99)
 

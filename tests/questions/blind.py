@@ -7,7 +7,6 @@ their keys, and is then marked on the paper that was left out.
 import operator
 import re
 from collections import Counter
-from fractions import Fraction
 from functools import cache
 
 from margin_lib.questions.draft import CLAIMS
@@ -35,16 +34,22 @@ SYMBOLS = r"[_^](?:\d|\{[^{}]*\})|\\tfrac12"
 @cache
 def numbers(text):
     text = re.sub(r"\\frac\{(\d+)\}\{(\d+)\}", r"\1/\2", re.sub(SYMBOLS, "", text))
-    return tuple(float(Fraction(number)) for number in re.findall(NUMBER, text))
+    return tuple(map(_value, re.findall(NUMBER, text)))
+
+
+def _value(number):
+    numerator, _, denominator = number.partition("/")
+    return float(numerator) / float(denominator or 1)
 
 
 def relations(value, others):
     """The simple relations in which the value stands to any of the others."""
-    return frozenset(
-        name
-        for name, relation in RELATIONS.items()
-        if any(abs(value - relation(other)) < 1e-9 for other in others)
-    )
+    return frozenset().union(*(_relations_to(value, other) for other in others))
+
+
+@cache
+def _relations_to(value, other):
+    return {name for name, relation in RELATIONS.items() if abs(value - relation(other)) < 1e-9}
 
 
 def looks(question, position):

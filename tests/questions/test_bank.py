@@ -5,6 +5,7 @@ import random
 import re
 import sys
 from fractions import Fraction
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -15,17 +16,19 @@ from margin_lib.questions.bank import Template, templates
 from margin_lib.questions.draft import CLAIMS
 from margin_lib.questions.question import Kind
 from margin_lib.questions.values import root, typed
-from margin_lib.syllabus import LESSONS, Part
+from margin_lib.syllabus import LESSONS, CoursePart
 
 NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
-TAUGHT = [lesson for lesson in LESSONS if lesson.part is not Part.HOW_TO]
+TAUGHT = [lesson for lesson in LESSONS if lesson.part is not CoursePart.HOW_TO]
 FEWEST_QUESTIONS = 6
 each_lesson = pytest.mark.parametrize("lesson", TAUGHT, ids=lambda lesson: lesson.topic)
 
 
+@cache
 def prose(lesson):
     cells = json.loads((NOTEBOOKS / lesson.file).read_text(encoding="utf-8"))["cells"]
-    return "\n\n".join("".join(c["source"]) for c in cells if c["cell_type"] == "markdown")
+    text = "\n\n".join("".join(c["source"]) for c in cells if c["cell_type"] == "markdown")
+    return re.sub("<!--.*?-->", "", text)
 
 
 def mentions(text, name):

@@ -3,11 +3,12 @@
 import inspect
 import random
 import re
-from functools import cache
+from functools import cache, lru_cache
 from itertools import combinations
 
 import numpy as np
 import pytest
+import sklearn
 
 from margin_lib.questions.bank import Template, templates
 from margin_lib.questions.draft import BLANK, CLAIMS, Claim, Draft, Unsuitable
@@ -24,17 +25,22 @@ SEEDS = 200
 FEWEST_VERSIONS = 30
 CHANCE = 1 / CLAIMS
 TOLERANCE = 0.15  # on 200 seeds, luck alone gives the best of so many strategies about 0.1
+NOT_IN_WORDS = re.compile(r"[\\_^=<>*/{}]|-\d|[^ -~–]")
+NOT_IN_A_FORMULA = re.compile(rf"[^ -~]|^$|{BLANK}|Fraction|(?<!\\)%|[-+] ?[-+]")
 TEMPLATES = {each.name: each for lesson in LESSONS for each in templates(lesson.topic)}
 WITH_CLAIMS = [name for name, each in TEMPLATES.items() if each.kind in (Kind.FLAW, Kind.CHOOSE)]
 
 
+@pytest.fixture(autouse=True, scope="module")
+def quick_scikit_learn():
+    """On a few points, its checks of its arguments take longer than its work."""
+    with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
+        yield
+
+
 @cache
 def parameters(route):
-    return {
-        name
-        for name, p in inspect.signature(route).parameters.items()
-        if p.kind != p.VAR_POSITIONAL
-    }
+    return inspect.signature(route).parameters.values()
 
 
 def right_values(route, question):
@@ -50,9 +56,10 @@ def right_values(route, question):
         "options": [part.options for part in question.parts],
         "said": [np.squeeze(floats(each.stated)) for each in question.statements],
     }
-    asked = {name: paper[name] for name in paper.keys() & parameters(route)}
-    takes_numbers = len(asked) < len(inspect.signature(route).parameters)
-    return list(route(*(numbers(question.text) if takes_numbers else ()), **asked))
+    names = {each.name for each in parameters(route) if each.kind != each.VAR_POSITIONAL}
+    asked = {name: paper[name] for name in paper.keys() & names}
+    given = numbers(question.text) if len(asked) < len(parameters(route)) else ()
+    return list(route(*given, **asked))
 
 
 def agrees(value, right):
@@ -61,8 +68,10 @@ def agrees(value, right):
     if isinstance(value, frozenset):
         return value == set(right)
     found = floats(value)
-    right = np.ravel(right)
-    return len(found) == len(right) and all(abs(found - right) < 1e-7 + 1e-5 * abs(right))
+    right = np.ravel(right).tolist()
+    if len(found) != len(right):
+        return False
+    return all(abs(a - b) < 1e-7 + 1e-5 * abs(b) for a, b in zip(found, right, strict=True))
 
 
 def check_the_key(question, route):
@@ -106,13 +115,18 @@ def check_formulas_are_typeset(question):
         texts += [part.text, part.working, part.answer, *part.options, *part.labels]
         texts += [mistake.explanation for mistake in part.mistakes]
     for text in texts:
-        pieces = text.split("$")
-        words = " ".join(pieces[::2])
-        formulas = pieces[1::2]
-        assert len(pieces) % 2 == 1 and not re.search(r"[\\_^=<>*/{}]|-\d|[^ -~–]", words), text
-        for formula in formulas:
-            assert formula.count("{") == formula.count("}") and formula == formula.strip(), text
-            assert not re.search(rf"[^ -~]|^$|{BLANK}|Fraction|(?<!\\)%|[-+] ?[-+]", formula), text
+        check_is_typeset(text)
+
+
+@lru_cache(maxsize=1000)  # many texts are the same in every version
+def check_is_typeset(text):
+    pieces = text.split("$")
+    assert len(pieces) % 2 == 1, text
+    assert not NOT_IN_WORDS.search(" ".join(pieces[::2])), text
+    for formula in pieces[1::2]:
+        assert formula.count("{") == formula.count("}"), text
+        assert formula == formula.strip(), text
+        assert not NOT_IN_A_FORMULA.search(formula), text
 
 
 def check_the_picture(question):
