@@ -114,7 +114,7 @@ def test_an_earlier_key_is_never_replaced(tmp_path, capsys):
     assert "new folder" in capsys.readouterr().err and contents(tmp_path) == before
 
 
-@pytest.mark.parametrize("lessons", ["0", "4-1", str(len(LESSONS) + 1), "one", "1-", ""])
+@pytest.mark.parametrize("lessons", ["0", "4-1", "99", "one", "1-", ""])
 def test_lessons_that_do_not_exist_are_refused(tmp_path, capsys, lessons):
     with pytest.raises(SystemExit):
         quiz(tmp_path, "--lessons", lessons)

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from margin_lib import words
-from margin_lib.syllabus import LESSONS, Part
+from margin_lib.syllabus import LESSONS, CoursePart
 from margins_instructor.arguments import count, lesson_numbers, path
 from margins_instructor.platforms import quizzes
 
@@ -79,7 +79,7 @@ def _choose(args: argparse.Namespace) -> tuple[list["Chosen"], int]:
     chosen = selection.candidates(lessons, args.seed, args.per_lesson, with_proofs)
     if not chosen:
         first = lessons[0]
-        reason = "is a how-to, and has" if first.part is Part.HOW_TO else "has"
+        reason = "is a how-to, and has" if first.part is CoursePart.HOW_TO else "has"
         raise ValueError(f"Lesson {first.number} {reason} no questions. Choose other lessons.")
     length = quizzes.writer(args.platform).minutes if args.platform else attrgetter("minutes")
     if args.minutes:
