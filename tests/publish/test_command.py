@@ -10,8 +10,7 @@ from zipfile import ZipFile
 
 import pytest
 from margins_instructor.publish import cache
-from margins_instructor.publish.contents.data import NOT_ON_WINDOWS
-from margins_instructor.publish.folder import PublishedFolder, read_all, write_all
+from margins_instructor.publish.folder import NOT_ON_WINDOWS, PublishedFolder, read_all, write_all
 from margins_instructor.publish.site import runtime
 
 from tests.coursework.classroom import margins, require

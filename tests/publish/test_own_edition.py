@@ -18,7 +18,7 @@ from margins_instructor.publish.folder import read_all, write_all
 from margins_instructor.publish.site import live_labs, runtime, website
 from nbformat import v4
 
-from margin_lib import course
+from margin_lib import course, syllabus
 from margin_lib.updates import offers
 from tests.coursework.classroom import margins, require
 from tests.publish.pages import broken_links
@@ -117,6 +117,9 @@ def test_the_site_of_one_week_and_the_same_again_after_an_edit(with_a_site, tmp_
     lecturer = with_a_site
     with lecturer.editing(LESSON) as notebook:
         notebook.cells[0].source += " Aardvark."
+        second_sitting = notebook.cells[syllabus.sitting_starts(notebook)[1] :]
+        heading = next(cell for cell in second_sitting if cell.source.startswith("## "))
+        heading.source = heading.source.replace("## ", "## So, then; R&D: ", 1)
     with lecturer.editing(OWN) as notebook:
         notebook.cells[0].source += "\n\n![A dot](attachment:dot.png)"
         notebook.cells[0].attachments = {"dot.png": {"image/png": "AAAA"}}
@@ -233,6 +236,26 @@ def test_what_the_lecturer_answered_stays_behind(lecturer):
         exercise = next(filter(stamps.is_exercise, stamps.code_cells(notebook)))
         exercise.source = exercise.source.replace("...", "1", 1)
     assert "an exercise has changed" in lecturer.publish(status=1)
+
+
+@pytest.mark.parametrize("lost", ["the check", "the metadata"])
+def test_an_answer_is_found_without_its_check_or_its_stamp(lecturer, lost):
+    with lecturer.editing(LESSON) as notebook:
+        exercise = next(filter(stamps.is_exercise, stamps.code_cells(notebook)))
+        exercise.source = exercise.source.replace("...", "1", 1)
+        if lost == "the check":
+            exercise.source = exercise.source.rpartition("check.")[0]
+        else:
+            for cell in notebook.cells:
+                cell.metadata.pop(stamps.KEY, None)
+    assert "an exercise has changed" in lecturer.publish(status=1)
+
+
+@pytest.mark.parametrize("name", ["A B.csv", "when?.csv", "aux/x.csv", "marks."])
+def test_a_file_that_could_not_be_cloned_everywhere_is_refused(lecturer, name):
+    write_all(lecturer.folder, {f"ps1/data/{name}": b"3,4"})
+    assert "Rename notebooks/problem_sets/ps1/data/" in lecturer.publish(status=1)
+    assert not lecturer.out.exists()
 
 
 def test_a_correction_reaches_a_students_half_answered_copy(lecturer, tmp_path, monkeypatch):

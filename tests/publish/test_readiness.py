@@ -162,7 +162,7 @@ def test_a_lesson_that_was_only_run_goes_out_without_its_widgets(clone):
     with clone.editing() as notebook:
         view = {recording.WIDGET_VIEW: {"model_id": "OLD-WIDGET"}, "text/plain": "A widget"}
         notebook.cells[SHOW].outputs.append(v4.new_output("display_data", view))
-    assert f"Running my notebooks/{LESSON}" in clone.publish()
+    assert f"Running {LESSON}" in clone.publish()
     assert not clone.holds(b"OLD-WIDGET")
 
 
@@ -196,6 +196,17 @@ def test_a_table_that_was_saved_over_the_courses_own(clone):
     write_all(clone.notebooks, {"data/wine.csv": b"name,mark"})
     assert 'add --data "wine.csv"' in clone.refusal()
     assert "Running" in clone.publish("--data", "wine.csv")
+
+
+def test_a_listed_table_that_a_lesson_reads_without_naming_it(clone):
+    write_all(clone.notebooks, {"data/birds.txt": b"wren"})
+    with clone.editing() as notebook:
+        read = "[path.read_text() for path in pathlib.Path('data').glob('*.txt')]"
+        notebook.cells.append(v4.new_code_cell(f"import pathlib\n{read}"))
+    clone.say("record", clone.notebooks / LESSON)
+    write_all(clone.notebooks, {"data/birds.txt": b"robin"})
+    said = clone.say("publish", clone.out, "--data", "birds.txt", status=1)
+    assert "not what the code gives" in said
 
 
 def test_a_module_goes_out_only_if_the_course_leads_to_it(clone, tmp_path, monkeypatch):

@@ -1,6 +1,7 @@
 """Where a notebook, and each of its sections, is found."""
 
 from pathlib import PurePosixPath
+from urllib.parse import quote
 
 
 def page_of(file: str) -> str:
@@ -15,3 +16,12 @@ def page_of(file: str) -> str:
 def jupyter_anchor(heading: str) -> str:
     """What follows # in a notebook's link to a section. It works on the site too."""
     return heading.replace(" ", "-")
+
+
+def fragment(heading: str) -> str:
+    """The end of a link to a section. MyST would not decode the signs that are left as they are.
+
+    >>> fragment("Noise, again (optional)")
+    '#Noise,-again-%28optional%29'
+    """
+    return "#" + quote(jupyter_anchor(heading), safe=",;:?/@&=+")

@@ -3,7 +3,9 @@
 import hashlib
 import json
 import os
+import re
 import unicodedata
+from collections.abc import Iterable
 from contextlib import suppress
 from enum import Enum
 from pathlib import Path, PurePosixPath
@@ -15,6 +17,9 @@ Options = dict[str, str]  # as on the command line, such as {"lessons": "1-4"}
 Changes = dict[str, bytes | None]  # each file's new content, or None to delete it
 RECORD = ".margins-published.json"
 OPTIONS = "/options"  # their key in the record, whose other keys are the files
+NOT_ON_WINDOWS = re.compile(
+    r'[<>:"\\|?*\x00-\x1f]|[. ]$|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)', re.IGNORECASE
+)
 
 
 class Kept(Enum):
@@ -31,6 +36,17 @@ def digest(content: bytes) -> str:
 def name_on_any_disk(name: str) -> str:
     """Equal for the names that Windows or a Mac takes for one file."""
     return unicodedata.normalize("NFC", name).casefold()
+
+
+def refuse_unportable(names: Iterable[str]) -> None:
+    """Git cannot check out a repository that has such a file, or two that it takes for one."""
+    seen: dict[str, str] = {}
+    for name in names:
+        twin = seen.setdefault(name_on_any_disk(name), name)
+        if twin != name:
+            raise ValueError(f"Rename {name}: on Windows or a Mac it is the same file as {twin}.")
+        if any(map(NOT_ON_WINDOWS.search, name.split("/"))):
+            raise ValueError(f"Rename {name}: Windows allows no such name, so could not clone it.")
 
 
 class PublishedFolder:

@@ -9,6 +9,7 @@ from IPython.core.inputtransformer2 import TransformerManager
 from margin_lib.programs import needed_for
 
 
+@cache
 def plain(cell: str) -> str:
     """A code cell without IPython's own syntax, such as its magics."""
     return TransformerManager().transform_cell(cell)

@@ -14,7 +14,7 @@ from margins_instructor.publish import cache, options
 from margins_instructor.publish.contents import library, publications, readiness, students
 from margins_instructor.publish.contents.publications import Publication
 from margins_instructor.publish.edition import plan, upkeep
-from margins_instructor.publish.folder import Kept, Options, PublishedFolder
+from margins_instructor.publish.folder import Kept, Options, PublishedFolder, refuse_unportable
 from margins_instructor.publish.options import DEFAULTS, NONE, SOLUTIONS_FOLDER
 from margins_instructor.publish.site import live_labs, runtime, website
 
@@ -47,6 +47,7 @@ def publish(args: argparse.Namespace) -> None:
     publication = replace(request.publication, cache=cache.for_output(args.folder))
     publication = readiness.checked(publication)
     students_copy = students.files(publication, site_url)
+    refuse_unportable(students_copy)  # the site's other files are named after these
     site = website.files(publication, students_copy, fetched, repository, colab=bool(site_url))
     warnings = live_labs.differences(publication)
 

@@ -8,10 +8,7 @@ from copy import deepcopy
 from pathlib import Path
 
 import nbformat
-from nbclient import NotebookClient
-from nbclient.exceptions import CellExecutionError, DeadKernelError
 from nbformat import NotebookNode
-from traitlets.config import Config
 
 from margin_lib import course
 from margin_lib.labs.start_here import course_map
@@ -46,6 +43,11 @@ def name_cell(cell: NotebookNode) -> str:
 
 def run(stored: NotebookNode, folder: Path) -> NotebookNode:
     """A copy of a notebook, with the outputs of a new kernel that starts in `folder`."""
+    # These are slow to import, and most commands run no notebook.
+    from nbclient import NotebookClient
+    from nbclient.exceptions import CellExecutionError, DeadKernelError
+    from traitlets.config import Config
+
     notebook = deepcopy(stored)
     client = NotebookClient(
         notebook,
@@ -89,7 +91,20 @@ def changed_exercises(path: Path, notebook: NotebookNode) -> list[NotebookNode]:
     """Each may have been reworded, or partly answered. Only whoever changed it knows which."""
     if path.parent.name == "solutions":
         return []
-    return list(filter(stamps.is_exercise, stamps.changed_code(notebook)))
+    changed = stamps.changed_code(notebook)
+    is_stamped = stamps.is_stamped(notebook)
+    if is_stamped and not changed:
+        return []
+    original = course.notebooks_folder() / path.name
+    ours = stamps.code_cells(read(original)) if original.is_file() else []
+    if ours and not is_stamped:  # some editors and git filters drop the metadata
+        sources = {cell.source.strip() for cell in ours}
+        changed = [
+            each for each in stamps.code_cells(notebook) if each.source.strip() not in sources
+        ]
+    # An answer is still one if its check has been deleted.
+    our_exercises = {cell.id for cell in ours if stamps.is_exercise(cell)}
+    return [cell for cell in changed if stamps.is_exercise(cell) or cell.id in our_exercises]
 
 
 def record_all(paths: Sequence[Path], exercises: bool) -> int:

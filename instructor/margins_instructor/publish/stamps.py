@@ -29,11 +29,13 @@ def stamp(notebook: NotebookNode) -> None:
         cell.metadata[KEY] = {"code": _code(cell), "outputs": _outputs(cell)}
 
 
+def is_stamped(notebook: NotebookNode) -> bool:
+    return any(KEY in cell.metadata for cell in code_cells(notebook))
+
+
 def changed_code(notebook: NotebookNode) -> list[NotebookNode]:
     """The cells that were edited or added since the notebook was stamped, if it ever was."""
-    cells = code_cells(notebook)
-    if not any(KEY in cell.metadata for cell in cells):
-        return []
+    cells = code_cells(notebook) if is_stamped(notebook) else []
     return [cell for cell in cells if cell.metadata.get(KEY, {}).get("code") != _code(cell)]
 
 

@@ -16,9 +16,7 @@ COURSE_DATA = {
     "data/penguins.csv": "f204db2c753b0937caac3cb35258562c14f073e4bbc76be24b4c51ce22767a93",
     "data/wine.csv": "6cda0c84fb8f33596d81328703b00a8f776cd49163b6b575525d56421f84fc51",
 }
-NOT_ON_WINDOWS = re.compile(
-    r'[<>:"\\|?*]|[. ]$|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)', re.IGNORECASE
-)
+FOLDER = re.compile(r"""data/|["']data["'\\]""")  # as in "data/wine.csv" and Path("data")
 
 
 def is_own(name: str, content: bytes) -> bool:
@@ -26,9 +24,14 @@ def is_own(name: str, content: bytes) -> bool:
     return digest(with_lf(content)) != COURSE_DATA.get(name)
 
 
-def is_named(name: str, text: str) -> bool:
+def _is_named(name: str, text: str) -> bool:
     """Whether a file's name starts a string, or ends a path, in a notebook's text."""
     return bool(re.search(rf"""(data/|["']){re.escape(PurePosixPath(name).name)}(?![\w-])""", text))
+
+
+def may_read_own(code: str, files: Files) -> bool:
+    """Whether a notebook's code may read a file of the lecturer's, even one that it never names."""
+    return bool(FOLDER.search(code)) and any(is_own(name, files[name]) for name in files)
 
 
 @dataclass(frozen=True)
@@ -60,10 +63,10 @@ def choose(folder: Path, listed: Listed, text: str) -> tuple[Files, list[str]]:
             chosen[name] = content
         elif is_own(name, content):
             left_out.append(name)
-        elif "data/" in text:
+        elif FOLDER.search(text):
             chosen[name] = with_lf(content)
     for name in left_out:
-        if is_named(name, text):
+        if _is_named(name, text):
             raise ValueError(
                 f"A lesson uses {folder / name}, which is not the course's file, so nothing was "
                 f"published. If students may have it, {listed.how_to_add(Path(name).name)}. If "
@@ -84,7 +87,5 @@ def _find(folder: Path, listed: Listed, names: list[str]) -> set[str]:
                 f"{listed.place} lists {quote(each)}, but {folder / 'data'} has no such file. Put "
                 f"it there, or take it off the list{none}."
             )
-        if len(matches) > 1 or NOT_ON_WINDOWS.search(file):
-            raise ValueError(f"Rename {matches[0]}: it could not be cloned on Windows or a Mac.")
-        found.add(matches[0])
+        found.update(matches)
     return found

@@ -63,6 +63,10 @@ class Publication:
     run_here: Collection[str] = ()  # the notebooks whose outputs were made on this computer
     cache: Cache = Cache()
 
+    @property
+    def is_an_edition(self) -> bool:
+        return bool(self.weeks)
+
 
 def solutions_file(lesson: Lesson) -> str:
     return f"solutions/{lesson.file}"

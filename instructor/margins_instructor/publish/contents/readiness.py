@@ -1,7 +1,8 @@
 """Stop a notebook from going out with an answer in it, or with outputs that its code does not give.
 
-The course's own code goes out only as it was recorded, and its outputs are taken on trust only
-while their stamps hold. In a lecturer's edition, a notebook whose code differs from ours is run.
+The course's recorded outputs are trusted while nothing that made them has changed: the notebook's
+code, the library and the data. Otherwise the notebook is run, and goes out with the new outputs.
+In a clone, those must also be the stored ones, so that the lecturer has seen them.
 """
 
 import re
@@ -31,71 +32,79 @@ class NotReady(Exception):
 
 
 def checked(publication: Publication) -> Publication:
-    """The edition, fit to publish. Otherwise every notebook that is not fit is named."""
-    notebooks = {}
+    """The publication, with the right outputs. Otherwise each unfit notebook is named."""
     run_here = set()
     refused = 0
-    for name, notebook in publication.notebooks.items():
-        ready = _ready_in_an_edition if publication.weeks else _ready
+    for name in publication.notebooks:
         try:
-            notebooks[name], was_run = ready(publication, name, notebook)
+            if _make_ready(publication, name):
+                run_here.add(name)
         except NotReady as problem:
             print(f"{name}: {problem}\n", file=sys.stderr)
             refused += 1
-        else:
-            if was_run:
-                run_here.add(name)
     if refused:
         raise ValueError(f"Nothing was published, because of {count(refused, 'notebook')} above.")
-    return replace(publication, notebooks=notebooks, run_here=run_here)
+    return replace(publication, run_here=run_here)
 
 
-def _ready_in_an_edition(
-    publication: Publication, name: str, notebook: NotebookNode
-) -> tuple[NotebookNode, bool]:
-    """The lecturer's text and code, with outputs that are never those of their own kernel."""
+def _make_ready(publication: Publication, name: str) -> bool:
+    """Give a notebook outputs that are never those of its owner's kernel. Says if it was run."""
+    notebook = publication.notebooks[name]
     path = publication.folder / name
-    _refuse_changed_exercises(path, notebook, TAKE_OUT)
     notebook.cells = [cell for cell in notebook.cells if cell.source.strip()]
     cells = stamps.code_cells(notebook)
     if not cells:
-        return notebook, False
-    recorded = (
-        None if _reads_own_data(publication, notebook) else _recorded_by_us(path, name, cells)
-    )
-    for cell, source in zip(cells, recorded or _run(publication, name, notebook), strict=True):
+        return False
+    if publication.is_an_edition:
+        way_back = TAKE_OUT
+        _refuse_changed_exercises(path, notebook, way_back)
+    else:
+        way_back = _way_back(path)
+        _refuse_answers(path, cells, way_back)
+        _refuse_changed_exercises(path, notebook, way_back)
+        _refuse_unrecorded_code(path, notebook)
+
+    trusted = _trusted_cells(publication, name)
+    right = trusted or _run(publication, name)
+    _refuse_answers(path, right, way_back)
+    if not publication.is_an_edition:
+        _refuse_other_outputs(path, cells, right)
+    for cell, source in zip(cells, right, strict=True):
         cell.outputs = source.outputs
         cell.execution_count = source.execution_count
     stamps.stamp(notebook)
     notebook.metadata.update(from_dict(recording.METADATA))
-    _refuse_answers(path, notebook, TAKE_OUT)
-    return notebook, recorded is None
+    return not trusted
 
 
-def _recorded_by_us(path: Path, name: str, cells: list[NotebookNode]) -> list[NotebookNode] | None:
-    """These cells in the course's own notebook, if the lecturer's has the very same code."""
+def _trusted_cells(publication: Publication, name: str) -> list[NotebookNode]:
+    """Its code cells as the course recorded them, or none if a run might give something else."""
+    cells = stamps.code_cells(publication.notebooks[name])
+    code = "\n".join(_sources(cells))
     original = course.notebooks_folder() / name
-    if not original.is_file():
-        return None
+    if not original.is_file() or data.may_read_own(code, publication.data):
+        return []
     ours = recording.read(original)
     if stamps.changed_code(ours) or not stamps.has_recorded_outputs(ours):
-        return None
-    code = [cell.source.strip() for cell in stamps.code_cells(ours)]
-    # Practice has lost the cells of the lessons that are not released, which affect no others.
-    theirs = stamps.code_cells(recording.read(path)) if name == PRACTICE else cells
-    if code != [cell.source.strip() for cell in theirs]:
-        return None
-    remaining = iter(stamps.code_cells(ours))
-    return [next(k for k in remaining if k.source.strip() == c.source.strip()) for c in cells]
+        return []
+    recorded = stamps.code_cells(ours)
+    if name == PRACTICE:  # it has lost the cells of unreleased lessons, which affect no others
+        recorded = [cell for cell in recorded if cell.source.strip() in _sources(cells)]
+    return recorded if _sources(recorded) == _sources(cells) else []
 
 
-def _run(publication: Publication, name: str, notebook: NotebookNode) -> list[NotebookNode]:
+def _sources(cells: list[NotebookNode]) -> list[str]:
+    return [cell.source.strip() for cell in cells]
+
+
+def _run(publication: Publication, name: str) -> list[NotebookNode]:
     """Its code cells, after a run in a folder that has only the data that students get."""
+    notebook = publication.notebooks[name]
     code = [cell.source for cell in stamps.code_cells(notebook)]
     inputs = key([code, {file: digest(content) for file, content in publication.data.items()}])
     with publication.cache.table(f"run/{name}") as runs:
         if inputs not in runs:
-            print(f"Running {name}, to record its outputs.", flush=True)
+            print(f"Running {name}, since its outputs may have changed.", flush=True)
             with tempfile.TemporaryDirectory() as scratch:
                 write_all(Path(scratch), publication.data | {name: b""})
                 try:
@@ -110,43 +119,24 @@ def _run(publication: Publication, name: str, notebook: NotebookNode) -> list[No
     return from_dict(runs[inputs])
 
 
-def _reads_own_data(publication: Publication, notebook: NotebookNode) -> bool:
-    own = [name for name, content in publication.data.items() if data.is_own(name, content)]
-    cells = stamps.code_cells(notebook)
-    return any(data.is_named(name, cell.source) for name in own for cell in cells)
-
-
-def _ready(
-    publication: Publication, name: str, notebook: NotebookNode
-) -> tuple[NotebookNode, bool]:
-    path = publication.folder / name
-    record = f'margins record "{path}"'
-    _refuse_answers(path, notebook, _way_back(path))
-    _refuse_changed_exercises(path, notebook, _way_back(path))
+def _refuse_unrecorded_code(path: Path, notebook: NotebookNode) -> None:
     if changed := stamps.changed_code(notebook):
         raise NotReady(
             f"code was edited or added since it was recorded, in {name_cell(changed[0])}.\n"
-            f"  If students should get it, read the lesson again after: {record}\n"
+            f'  If students should get it, read the lesson again after: margins record "{path}"\n'
             f"  To discard all your changes to the notebook: {_restore(path)}"
         )
-    cells = stamps.code_cells(notebook)
-    whole = recording.read(path)  # with the cells for lessons that are not released
-    if stamps.has_recorded_outputs(whole) and not _reads_own_data(publication, notebook):
-        return notebook, False
 
-    print(f"Running {path.parent.name}/{path.name}, to check its outputs.", flush=True)
-    try:
-        fresh = recording.run(notebook, path.parent)
-    except recording.Failure as error:
-        raise NotReady(f"it fails when it is run. To see where: {record}") from error
-    _refuse_answers(path, fresh, _way_back(path))
-    for stored, again in zip(cells, stamps.code_cells(fresh), strict=True):
-        if _text(stored) != _text(again):
+
+def _refuse_other_outputs(
+    path: Path, stored: list[NotebookNode], right: list[NotebookNode]
+) -> None:
+    for cell, again in zip(stored, right, strict=True):
+        if _text(cell) != _text(again):
             raise NotReady(
-                f"the stored output is not what the code gives, in {name_cell(stored)}.\n"
-                f"  To store the right outputs: {record}"
+                f"the stored output is not what the code gives, in {name_cell(cell)}.\n"
+                f'  Store the right outputs, and reread the lesson: margins record "{path}"'
             )
-    return fresh, True
 
 
 def _refuse_changed_exercises(path: Path, notebook: NotebookNode, way_back: str) -> None:
@@ -158,10 +148,10 @@ def _refuse_changed_exercises(path: Path, notebook: NotebookNode, way_back: str)
         )
 
 
-def _refuse_answers(path: Path, notebook: NotebookNode, way_back: str) -> None:
+def _refuse_answers(path: Path, cells: list[NotebookNode], way_back: str) -> None:
     if path.parent.name == "solutions":
         return
-    for cell in stamps.code_cells(notebook):
+    for cell in cells:
         if ANSWERED.search(_text(cell)):
             raise NotReady(f"an exercise was answered, in {name_cell(cell)}.\n{way_back}")
 

@@ -11,7 +11,7 @@ from packaging.requirements import Requirement
 from margin_lib.course import with_lf
 from margin_lib.updates.merge import first_copy
 from margins_instructor import colab
-from margins_instructor.publish.contents import library
+from margins_instructor.publish.contents import data, library
 from margins_instructor.publish.contents.publications import Publication
 from margins_instructor.publish.folder import Files, under, write_all
 from margins_instructor.publish.templates import fill
@@ -37,7 +37,7 @@ def files(publication: Publication, site_url: str | None) -> Files:
     for name, notebook in publication.notebooks.items():
         code = [cell.source for cell in notebook.cells if cell.cell_type == "code"]
         if site_url and code:
-            needs_data = any("data/" in source for source in code)
+            needs_data = any(map(data.FOLDER.search, code))
             notebook = colab.with_cell(notebook, site_url, needs_data)
         # With its record, a notebook that is downloaded alone can be updated too.
         notebooks[name] = v4.writes(first_copy(name, notebook)).encode() + b"\n"

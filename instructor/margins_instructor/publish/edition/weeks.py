@@ -4,14 +4,13 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
-from urllib.parse import quote
 
 from nbformat import NotebookNode, v4
 
 from margin_lib import syllabus
 from margin_lib.labs.start_here import sections
 from margin_lib.syllabus import Lesson
-from margins_instructor.publish.addresses import jupyter_anchor
+from margins_instructor.publish.addresses import fragment
 from margins_instructor.publish.edition.plan import Plan, Reading, Week
 from margins_instructor.publish.recording import MAP_CELL
 from margins_instructor.publish.templates import as_text, fill
@@ -104,7 +103,7 @@ def _shown_reading(reading: Reading, notebooks: Mapping[str, NotebookNode]) -> S
         sitting=f", sitting {sitting}",
         subject=f"Start at “{headings[0].replace('$', '')}”." if headings else lesson.question,
         minutes="".join(map(str, lesson.minutes[sitting - 1 : sitting])),
-        anchor=f"#{quote(jupyter_anchor(headings[0]))}" if headings else "",
+        anchor=fragment(headings[0]) if headings else "",
     )
 
 

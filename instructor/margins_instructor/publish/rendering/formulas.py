@@ -7,8 +7,6 @@ from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
-from margins_instructor.publish.site.runtime import find
-
 Render = Callable[[str, bool], str]  # from TeX, and whether it is displayed, to HTML
 
 # One line of JSON in, and one out. A formula that KaTeX cannot read has the class katex-error.
@@ -23,17 +21,17 @@ require("readline").createInterface({ input: process.stdin }).on("line", (line) 
 
 
 @contextmanager
-def renderer(runtime: Path) -> Iterator[Render]:
-    """The page that shows the HTML needs katex/katex.min.css."""
-    command = [find("node"), "-e", " ".join(SERVER.split()), str(runtime / "katex/katex.min.js")]
+def renderer(node: str, runtime: Path) -> Iterator[Render]:
+    """`node` is the path of that program. A page with the HTML needs katex/katex.min.css."""
+    command = [node, "-e", " ".join(SERVER.split()), str(runtime / "katex/katex.min.js")]
     pipe = subprocess.PIPE
-    with subprocess.Popen(command, stdin=pipe, stdout=pipe, encoding="utf-8") as node:
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, encoding="utf-8") as server:
 
         @cache
         def render(tex: str, displayed: bool) -> str:
-            assert node.stdin and node.stdout
-            print(json.dumps([tex, displayed]), file=node.stdin, flush=True)
-            if not (answer := node.stdout.readline()):
+            assert server.stdin and server.stdout
+            print(json.dumps([tex, displayed]), file=server.stdin, flush=True)
+            if not (answer := server.stdout.readline()):
                 raise ValueError(f"KaTeX did not run. Delete {runtime}, and publish again.")
             return json.loads(answer).replace("<span", '<span translate="no"', 1)
 

@@ -28,6 +28,7 @@ class SphinxFolders:
     """`warnings` start with those about the pages that are not built again."""
 
     root: Path
+    is_up_to_date: bool = False
     warnings: list[str] = field(default_factory=list)
 
     @property
@@ -57,6 +58,7 @@ def reused(cache: Cache, pages: dict[str, NotebookNode], shared: Files) -> Itera
             shutil.rmtree(folders.root, ignore_errors=True)
             state = {"digests": {}, "warnings": []}
         changed = [name for name in digests if digests[name] != state["digests"].get(name)]
+        folders.is_up_to_date = not changed
         write_all(folders.source, {name: (sources | shared)[name] for name in changed})
         for name in changed:
             # Sphinx reads such a page again, even on a disk whose clock is coarse.

@@ -36,13 +36,13 @@ class StoredLab:
     """`png` is "" if the picture is not to be compared."""
 
     where: str
-    program: str
+    code: list[str]  # its own cell, after the code cells above it
     text: str
     png: str
 
     @property
     def key(self) -> str:
-        return key([self.program, self.text, self.png])
+        return key([self.code, self.text, self.png])
 
 
 def differences(publication: Publication) -> list[str]:
@@ -68,14 +68,14 @@ def _stills(name: str, notebook: NotebookNode, with_pictures: bool) -> Iterator[
             if "lab" in about(output):
                 yield StoredLab(
                     where=f"{name}: the lab in {name_cell(cell)}",
-                    program=lab_program(code),
+                    code=list(code),
                     text=output.data["text/plain"],
                     png=output.data["image/png"] if with_pictures else "",
                 )
 
 
 def _start(stills: list[StoredLab]) -> list[dict[str, str]]:
-    jobs = json.dumps([[still.program, bool(still.png)] for still in stills])
+    jobs = json.dumps([[lab_program(still.code), bool(still.png)] for still in stills])
     with tempfile.TemporaryDirectory() as empty:
         command = [sys.executable, "-P", str(RUNNER)]
         done = subprocess.run(command, input=jobs.encode(), capture_output=True, cwd=empty)

@@ -67,19 +67,25 @@ def build(
     shared = publication.data | under("static", static)
     shared["conf.py"] = f"globals().update({settings!r})".encode()
     with last_build.reused(publication.cache, pages, shared) as folders:
-        warnings = io.StringIO()
-        with patch_docutils(folders.source), docutils_namespace():
-            paths = folders.source, folders.source, folders.html, folders.doctrees
-            app = Sphinx(*paths, "html", status=None, warning=warnings)
-            app.builder.render_formula = render  # type: ignore[attr-defined]
-            app.builder.search = False  # type: ignore[attr-defined]  # see search.py
-            app.build()
+        if not folders.is_up_to_date:
+            folders.warnings += _run_sphinx(folders, render)
         files = read_all(folders.html)
-        said = strip_escape_sequences(warnings.getvalue())
-        folders.warnings += said.replace(str(folders.source), "notebooks").splitlines()
     for line in dict.fromkeys(folders.warnings):
         print(line, file=sys.stderr)
     return {name: content for name, content in files.items() if _is_used(name)}
+
+
+def _run_sphinx(folders: last_build.SphinxFolders, render: Render) -> list[str]:
+    """Returns its warnings."""
+    warnings = io.StringIO()
+    with patch_docutils(folders.source), docutils_namespace():
+        paths = folders.source, folders.source, folders.html, folders.doctrees
+        app = Sphinx(*paths, "html", status=None, warning=warnings)
+        app.builder.render_formula = render  # type: ignore[attr-defined]
+        app.builder.search = False  # type: ignore[attr-defined]  # see search.py
+        app.build()
+    said = strip_escape_sequences(warnings.getvalue())
+    return said.replace(str(folders.source), "notebooks").splitlines()
 
 
 def _is_used(name: str) -> bool:

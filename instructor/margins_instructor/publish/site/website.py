@@ -20,7 +20,7 @@ from margins_instructor.publish.rendering import formulas
 from margins_instructor.publish.rendering.figures import Figures
 from margins_instructor.publish.site import licences, notes, practice, search, sphinx_build
 from margins_instructor.publish.site.book import COURSE_ZIP, Book
-from margins_instructor.publish.site.runtime import LICENCE, NPM
+from margins_instructor.publish.site.runtime import LICENCE, NPM, find
 from margins_instructor.publish.slides import decks
 from margins_instructor.publish.templates import fill
 
@@ -47,7 +47,7 @@ def files(
     # For static/typeset.js, and compressed since many hosts compress nothing.
     katex = [static.pop(f"katex/{name}.min.js") for name in ("katex", "contrib/auto-render")]
     static["katex/scripts.bin"] = gzip.compress(b"\n;".join(katex), mtime=0)
-    with formulas.renderer(runtime) as render:
+    with formulas.renderer(find("node"), runtime) as render:
         slides = decks.files(publication, figures, render)
         pages = Book(publication, figures, repository, colab).pages()
         site = sphinx_build.build(publication, pages, static, render) | slides
