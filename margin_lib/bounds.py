@@ -13,6 +13,8 @@ from numpy.typing import ArrayLike
 
 from margin_lib.inputs import as_number, as_numbers
 
+ROUNDING = 1e-12  # A margin that equals R may be computed this much above it.
+
 
 def compression_bound(k: int, n: int, delta: float = 0.05) -> float:
     """(ln C(n, k) + ln(n / delta)) / (n - k), which is infinite if k = n.
@@ -64,7 +66,7 @@ def any_level_bound(loss: float, n: int, R: float, rho: float, delta: float = 0.
     0.157
     """
     _check(loss, n, R, rho, delta)
-    if rho > R * (1 + 1e-12):  # A margin that equals R may be computed a rounding error above it.
+    if rho > R * (1 + ROUNDING):
         raise ValueError(
             f"rho must be at most R, but rho = {rho:g} and R = {R:g}. No geometric margin exceeds "
             "R: check that the margins were divided by |w|, and that R bounds every |x|."

@@ -11,7 +11,7 @@ from margin_lib.result import Result
 # 0.1 + 0.2 - 0.3 is not 0 in floating point, yet a point on the boundary must count as an error.
 # So a functional margin counts as 0 if it is this small beside the terms that were summed in it.
 TIE = 1e-14
-BLOCK = 256  # rows scored at once in the search for the next error
+ROWS_AT_ONCE = 256  # rows scored at once in the search for the next error
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -92,8 +92,8 @@ def perceptron(
 def _next_error(Z: Array, w: Array, summed: Array, start: int) -> int | None:
     """The first row of Z with z.w <= 0, looking from `start` to the end and then from the top."""
     for low, high in (start, len(Z)), (0, start):
-        for first in range(low, high, BLOCK):
-            block = Z[first : min(first + BLOCK, high)]
+        for first in range(low, high, ROWS_AT_ONCE):
+            block = Z[first : min(first + ROWS_AT_ONCE, high)]
             wrong = block @ w <= TIE * (np.abs(block) @ summed)
             if wrong[found := int(wrong.argmax())]:
                 return first + found

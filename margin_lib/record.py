@@ -17,9 +17,12 @@ VERSION = 1
 SWITCH = "MARGINS_PROGRESS"  # the environment variable that, set to "off", keeps no record
 
 
-class Kind(Enum):
+class TaskKind(Enum):
     GOAL = "goal"
     EXERCISE = "exercise"
+
+
+Kind = TaskKind
 
 
 def folder_for(notebooks: Path) -> Path | None:
@@ -37,7 +40,7 @@ def folder_for(notebooks: Path) -> Path | None:
 folder = folder_for(Path())
 
 
-def add(kind: Kind, name: str) -> None:
+def add(kind: TaskKind, name: str) -> None:
     """Note that something was done. A lesson goes on whether or not that can be written."""
     if folder is not None:
         with suppress(OSError):
@@ -45,7 +48,7 @@ def add(kind: Kind, name: str) -> None:
             (folder / kind.value / name).touch(exist_ok=False)
 
 
-def read(kind: Kind) -> dict[str, float]:
+def read(kind: TaskKind) -> dict[str, float]:
     """{name: when it was first done, in seconds since 1970}."""
     done = {}
     if folder is not None:
@@ -60,6 +63,6 @@ def can_add() -> bool:
     """Whether new entries of every kind would be kept."""
     if folder is None:
         return False
-    paths = [folder / kind.value for kind in Kind]
+    paths = [folder / kind.value for kind in TaskKind]
     nearest = [next(p for p in (path, *path.parents) if os.path.lexists(p)) for path in paths]
     return all(os.path.isdir(path) and os.access(path, os.W_OK | os.X_OK) for path in nearest)

@@ -13,7 +13,7 @@ from scipy.special import binom
 
 import margin_lib as ml
 from margin_lib.bounds import any_level_bound, compression_bound, fixed_level_bound, ramp_loss
-from margin_lib.labs.margin_bounds import Rings
+from margin_lib.labs.rings import Rings
 from margin_lib.risk import exact_risk, proportion
 
 DELTA, TRIALS = 0.05, 200

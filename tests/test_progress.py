@@ -12,7 +12,7 @@ from margins_instructor.publish.recording import record as record_outputs
 from margin_lib import course, record
 from margin_lib.exercises import start_here as check
 from margin_lib.labs import start_here
-from margin_lib.record import Kind
+from margin_lib.record import TaskKind
 from margin_lib.syllabus import LESSONS
 from margin_lib.updates.folder import copy_course
 from tests.browser.jupyterlab import write_notebook
@@ -40,7 +40,7 @@ def do(*tasks):
         if task.name in record.read(task.kind):
             continue
         record.add(task.kind, task.name)
-        second = sum(len(record.read(kind)) for kind in Kind)
+        second = sum(len(record.read(kind)) for kind in TaskKind)
         os.utime(record.folder / task.kind.value / task.name, (second, second))
 
 
@@ -68,14 +68,16 @@ def test_only_the_lessons_count(lessons, place, kept):
 def test_recording_outputs_keeps_no_record(lessons):
     write_notebook(lessons / "passed.ipynb", PASS)
     record_outputs(lessons / "passed.ipynb")
-    assert "Correct" in (lessons / "passed.ipynb").read_text() and not record.read(Kind.EXERCISE)
+    assert "Correct" in (lessons / "passed.ipynb").read_text() and not record.read(
+        TaskKind.EXERCISE
+    )
 
 
 def test_two_kernels_at_once_lose_nothing(lessons):
-    code = "from margin_lib.record import *\nfor i in range(300): add(Kind.GOAL, f'{}{{i}}')"
+    code = "from margin_lib.record import *\nfor i in range(300): add(TaskKind.GOAL, f'{}{{i}}')"
     for kernel in [python(code.format(name), lessons) for name in "ab"]:
         kernel.communicate()
-    assert len(record.read(Kind.GOAL)) == 600
+    assert len(record.read(TaskKind.GOAL)) == 600
 
 
 def test_damage_and_other_versions_leave_the_rest(lessons):
@@ -130,9 +132,9 @@ def test_after_a_sitting_the_student_goes_on_at_the_very_next_section(lessons):
 
 def test_every_task_can_be_done_and_every_goal_is_a_task():
     tasks = [task for lesson in LESSONS for task in start_here.tasks(lesson)]
-    assert {t.name for t in tasks if t.kind is Kind.EXERCISE} <= CHECKS.keys()
+    assert {t.name for t in tasks if t.kind is TaskKind.EXERCISE} <= CHECKS.keys()
     goals = {lab.name for make in every_lab() if (lab := make()).frame["goal"]}
-    assert {t.name for t in tasks if t.kind is Kind.GOAL} == goals
+    assert {t.name for t in tasks if t.kind is TaskKind.GOAL} == goals
 
 
 def test_the_map_is_that_of_the_syllabus():

@@ -13,7 +13,7 @@ from margin_lib.exercises.verdict import exercise
 from margin_lib.inputs import Array
 
 CORNERS = np.array([[1.0, 1], [1, -1], [-1, 1], [-1, -1]])
-WIDE = 0.45  # the margin that Exercise 4 asks for. The true rule has 0.354.
+GOAL_MARGIN = 0.45  # the margin that Exercise 4 asks for. The true rule has 0.354.
 
 
 def _network(input_weights: Any, output_weights: Any, d: int) -> tuple[Array, Array]:
@@ -147,7 +147,7 @@ def wide_and_wrong(third: Any, U: Any, a: Any) -> str:
     margins = _margins(U, a, np.column_stack([CORNERS, third]), -CORNERS.prod(axis=1))
     if margins.min() <= ROUNDING:
         raise Wrong(f"Point {margins.argmin() + 1} of your sample is an error.")
-    if margins.min() < WIDE * (1 - ROUNDING):
+    if margins.min() < GOAL_MARGIN * (1 - ROUNDING):
         raise Wrong(
             f"The sample is fitted, but the ℓ₁ margin is {shown(margins.min())}. With features 1 "
             "and 2 alone, no network has more than 0.354. Could the third feature, by bad luck, "

@@ -15,6 +15,8 @@ from margin_lib.exercises.verdict import exercise
 from margin_lib.inputs import Array
 
 TIE = 1e-9  # Lengths and scores here are of order 1, so a smaller difference is no difference.
+NEARLY_HALF = 0.499  # Four points have at most Rad(S) = 1/2, and entries may be rounded.
+NEARLY_UNIT = 0.99  # the mean squared length of unit vectors whose entries are rounded
 
 
 @exercise
@@ -71,13 +73,13 @@ def fits_any_signs(points: Any) -> str:
     signs = np.array(list(product([-1, 1], repeat=4)))
     lengths = np.linalg.norm(signs @ X, axis=1)
     complexity = lengths.mean() / 4
-    if complexity >= 0.499:
+    if complexity >= NEARLY_HALF:
         return (
             "Orthogonal points fit every choice of signs equally well. Pure noise in high "
             "dimension is nearly orthogonal, so sample B is close to this worst case."
         )
     found = f"Your points have Rad(S) = {np.floor(1000 * complexity + TIE) / 1000:.3f}."
-    if np.mean(lengths**2) < 4 * 0.99:
+    if np.mean(lengths**2) < 4 * NEARLY_UNIT:
         raise Wrong(f"{found} Some are too short for step 2 of the proof to be an equality.")
     raise Wrong(
         f"{found} The length of V varies with the signs, from {lengths.min():.2f} to "

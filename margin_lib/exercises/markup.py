@@ -19,7 +19,7 @@ TICKS = re.compile(r"tick 1 to (\d+)")
 
 
 @dataclass(frozen=True)
-class Field:
+class AnswerField:
     """The boxes for one variable, which is assigned on the line `line`, counting from 0.
 
     `rows` holds "" for a box, and otherwise a given number. `depth` is 0 for a number, 1 for a list
@@ -49,7 +49,7 @@ class Exercise:
     place: int
     starter: str
     call: str
-    fields: list[Field]
+    fields: list[AnswerField]
     hints: str
 
 
@@ -99,7 +99,7 @@ def hints_for(name: str, lessons: Iterable[Path]) -> str:
     return ""
 
 
-def fields(starter: str) -> list[Field]:
+def fields(starter: str) -> list[AnswerField]:
     """One for each labelled line, or none if some `...` is not on such a line.
 
     >>> [field] = fields("w = [..., 2]  # The weights: w₁, w₂")
@@ -116,7 +116,7 @@ def fields(starter: str) -> list[Field]:
     return found
 
 
-def _field(labelled: re.Match[str], line: int) -> Field | None:
+def _field(labelled: re.Match[str], line: int) -> AnswerField | None:
     try:
         value = ast.literal_eval(labelled["value"])
     except (SyntaxError, ValueError):
@@ -142,7 +142,7 @@ def _field(labelled: re.Match[str], line: int) -> Field | None:
     if not label or not (ticks or (depth and len(columns) == len(rows[0]))):
         label = labelled["label"].strip()
         columns = []
-    return Field(
+    return AnswerField(
         name=labelled["name"],
         line=line,
         label=label,

@@ -10,7 +10,7 @@ from typing import ParamSpec
 from margin_lib import record
 from margin_lib.exercises.checking import NotAttempted, Wrong, about_missing, holds
 
-Answers = ParamSpec("Answers")
+Arguments = ParamSpec("Arguments")
 
 UNFINISHED = "Replace each ... above, and run the cell again."
 UNUSABLE = "The check could not work with this answer, so it may be right or wrong."
@@ -46,7 +46,7 @@ class Verdict:
         return f'<div class="mathjax_ignore" style="{style}">{text}</div>'
 
 
-def exercise(check: Callable[Answers, str]) -> Callable[Answers, Verdict]:
+def exercise(check: Callable[Arguments, str]) -> Callable[Arguments, Verdict]:
     """Make a check of a function that raises Wrong, or returns what the right answer shows.
 
     A pass is remembered under a name such as "margins.by_hand".
@@ -54,7 +54,7 @@ def exercise(check: Callable[Answers, str]) -> Callable[Answers, Verdict]:
     name = f"{check.__module__.rpartition('.')[2]}.{check.__name__}"
 
     @wraps(check)
-    def verdict(*answers: Answers.args, **named: Answers.kwargs) -> Verdict:
+    def verdict(*answers: Arguments.args, **named: Arguments.kwargs) -> Verdict:
         try:
             if holds([answers, named], ...):
                 raise NotAttempted
@@ -65,7 +65,7 @@ def exercise(check: Callable[Answers, str]) -> Callable[Answers, Verdict]:
             return Verdict(Status.NOT_YET, str(hint), name)
         except Exception as error:
             return Verdict(Status.NOT_YET, f"{UNUSABLE}\n{type(error).__name__}: {error}", name)
-        record.add(record.Kind.EXERCISE, name)
+        record.add(record.TaskKind.EXERCISE, name)
         return Verdict(Status.CORRECT, remark, name)
 
     return verdict

@@ -58,12 +58,12 @@ def window(X: Array, intercept: bool) -> Axes:
 
 def sample_scene(state: Sample, axes: Axes, intercept: bool) -> Scene:
     X, y = state.X, state.y
-    outcome = fit_and_draw(axes, X, y, intercept=intercept, C=state.C)
-    support = draw.circled(X[outcome.fit.support] if outcome.fit else [], label="support vector")
+    drawn = fit_and_draw(axes, X, y, intercept=intercept, C=state.C)
+    support = draw.circled(X[drawn.fit.support] if drawn.fit else [], label="support vector")
     points = draw.draggable_sample(X, y, size=7 if len(y) <= 60 else 4)
     return Scene(
-        [Panel(axes, [*outcome.shapes, support, *points])],
+        [Panel(axes, [*drawn.shapes, support, *points])],
         "Points of two classes, with the boundary and the band of their "
         f"{'hard' if state.C is None else 'soft'}-margin classifier.",
-        outcome.readout,
+        drawn.readout,
     )

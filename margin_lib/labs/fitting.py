@@ -30,7 +30,7 @@ class Sample:
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
+class DrawnFit:
     """A readout, the shapes that go under the points, and a fit or a witness or neither."""
 
     readout: str
@@ -41,35 +41,36 @@ class Outcome:
 
 def fit_and_draw(
     axes: Axes, X: Array, y: Array, *, intercept: bool, C: float | None = None
-) -> Outcome:
+) -> DrawnFit:
     """The hard margin, or the soft margin if there is a C."""
     if intercept and len(set(y)) == 1:
-        return Outcome(ONE_CLASS)
+        return DrawnFit(ONE_CLASS)
     try:
-        fit = (
-            ml.hard_margin(X, y, intercept=intercept)
-            if C is None
-            else ml.soft_margin(X, y, C=C, intercept=intercept)
-        )
+        fit: HardMargin | SoftMargin
+        if C is None:
+            fit = ml.hard_margin(X, y, intercept=intercept)
+        else:
+            fit = ml.soft_margin(X, y, C=C, intercept=intercept)
     except ml.NotSeparable as proof:
         return _no_separator(X, y, proof.witness, intercept)
     except ml.Uncertified:
-        return Outcome("Double precision cannot settle this arrangement, so no boundary is drawn.")
+        return DrawnFit("Double precision cannot settle this arrangement, so no boundary is drawn.")
     if not fit.w.any():
-        return Outcome(zero_weights(fit.b), fit=fit)
+        return DrawnFit(zero_weights(fit.b), fit=fit)
 
     readout = f"margin {draw.number(fit.margin)}"
     if fit.margin < SMALL_MARGIN:
         readout += f" ({fit.margin:.3g})"
-    readout += f",  w = ({_figures(fit.w[0], fit.w)}, {_figures(fit.w[1], fit.w)})"
+    largest = abs(fit.w).max()
+    readout += f",  w = ({_entry(fit.w[0], largest)}, {_entry(fit.w[1], largest)})"
     if intercept:
-        readout += f",  b = {_figures(fit.b, np.ones(1))}"
+        readout += f",  b = {_entry(fit.b, scale=1)}"
     if isinstance(fit, SoftMargin):
         errors = np.sum(fit.slack >= 1 - ROUNDING)
         readout += f"\n{errors} of {len(y)} points in error,  total slack {fit.slack.sum():.3f}"
         if fit.slack.any():
             readout += ",  so the margin is only the band's half-width"
-    return Outcome(readout, draw.classifier(axes, fit.w, fit.b, fit.margin), fit)
+    return DrawnFit(readout, draw.classifier(axes, fit.w, fit.b, fit.margin), fit)
 
 
 def zero_weights(b: float) -> str:
@@ -77,17 +78,12 @@ def zero_weights(b: float) -> str:
     return f"w = 0, so there is no boundary: every point scores {draw.number(b)}."
 
 
-def _figures(value: float, beside: Array) -> str:
-    """Four significant figures, whatever the units, with rounding error shown as 0.
-
-    >>> _figures(2.3125 + 1e-14, np.ones(1)), _figures(2.3125 - 1e-14, np.ones(1))
-    ('2.312', '2.312')
-    """
-    value = float(f"{value:.10g}")  # or rounding error would decide a tie
-    return f"{value if abs(value) > ROUNDING * abs(beside).max() else 0:.4g}".replace("-", "−")
+def _entry(value: float, scale: float) -> str:
+    """An entry that is only rounding error, beside `scale`, is shown as 0."""
+    return draw.figures(value if abs(value) > ROUNDING * scale else 0)
 
 
-def _no_separator(X: Array, y: Array, witness: Array, intercept: bool) -> Outcome:
+def _no_separator(X: Array, y: Array, witness: Array, intercept: bool) -> DrawnFit:
     """Join each class's points in the witness to their weighted average, marked by a cross."""
     shapes: list[Shape] = []
     averages = []
@@ -104,4 +100,4 @@ def _no_separator(X: Array, y: Array, witness: Array, intercept: bool) -> Outcom
     else:
         reason = " through the origin, which is itself an average of points of one class."
     shapes += [Dots(averages, "ink", "cross", 7)]
-    return Outcome(f"The sample is not separable{reason}", shapes, witness=witness)
+    return DrawnFit(f"The sample is not separable{reason}", shapes, witness=witness)

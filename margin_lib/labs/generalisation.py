@@ -37,19 +37,19 @@ STEP_LENGTH = 0.05
 SMALL_START = 0.01
 
 
-class Task(NamedTuple):
+class TrainAndTest(NamedTuple):
     X: Array
     y: Array
     X_test: Array
     y_test: Array
 
 
-def noisy_xor(n: int = TRAINING_POINTS, seed: int = 0, random_labels: bool = False) -> Task:
+def noisy_xor(n: int = TRAINING_POINTS, seed: int = 0, random_labels: bool = False) -> TrainAndTest:
     """Points of random signs, labelled +1 where the first two differ, or else by a fair coin."""
     rng = np.random.default_rng(seed)
     X = rng.choice([-1.0, 1.0], size=(n + TEST_POINTS, FEATURES))
     y = rng.choice([-1.0, 1.0], size=len(X)) if random_labels else -X[:, 0] * X[:, 1]
-    return Task(X[:n], y[:n], X[n:], y[n:])
+    return TrainAndTest(X[:n], y[:n], X[n:], y[n:])
 
 
 def start(neurons: int = NEURONS, size: float = SMALL_START, seed: int = 0) -> tuple[Array, Array]:
@@ -97,22 +97,22 @@ class Snapshot(NamedTuple):
     margin: float
 
 
-def _snapshot(step: int, U: Array, a: Array, task: Task) -> Snapshot:
-    X, y, X_test, y_test = task
+def _snapshot(step: int, U: Array, a: Array, data: TrainAndTest) -> Snapshot:
+    X, y, X_test, y_test = data
     errors = error(U, a, X, y), error(U, a, X_test, y_test)
     return Snapshot(step, U, a, *errors, l1_margin(U, a, X, y))
 
 
-def _continued(earlier: Snapshot, step: int, task: Task) -> Snapshot:
-    U, a = train(earlier.U, earlier.a, task.X, task.y, step - earlier.step)
-    return _snapshot(step, U, a, task)
+def _continued(earlier: Snapshot, step: int, data: TrainAndTest) -> Snapshot:
+    U, a = train(earlier.U, earlier.a, data.X, data.y, step - earlier.step)
+    return _snapshot(step, U, a, data)
 
 
-def history(U: Array, a: Array, task: Task, steps: list[int]) -> list[Snapshot]:
+def history(U: Array, a: Array, data: TrainAndTest, steps: list[int]) -> list[Snapshot]:
     """One run of training, seen after each of these numbers of steps."""
-    snapshots = [_snapshot(0, U, a, task)]
+    snapshots = [_snapshot(0, U, a, data)]
     for step in steps:
-        snapshots.append(_continued(snapshots[-1], step, task))
+        snapshots.append(_continued(snapshots[-1], step, data))
     return snapshots[1:]
 
 
@@ -281,9 +281,9 @@ class Grokking:
 @cache
 def _run(size: float, place: int) -> Snapshot:
     """The network after STEPS[place] steps. Each place trains on from the one before."""
-    task = noisy_xor()
-    earlier = _run(size, place - 1) if place else _snapshot(0, *start(size=size), task)
-    return _continued(earlier, STEPS[place], task)
+    data = noisy_xor()
+    earlier = _run(size, place - 1) if place else _snapshot(0, *start(size=size), data)
+    return _continued(earlier, STEPS[place], data)
 
 
 def _advance(state: Grokking) -> Grokking:

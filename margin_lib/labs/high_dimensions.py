@@ -31,6 +31,7 @@ from margin_lib.solvers.results import HardMargin
 WINDOW = (-2.5, 2.5)
 DATA_SPACE = Axes(WINDOW, WINDOW, title="Data space: four unlabelled points", step=0.1)
 WEIGHT_SPACE = Axes(WINDOW, WINDOW, "w₁", "w₂", "Weight space: the labels that w gives")
+NARROW_CELL = 0.3  # radians. Such a cell has room for its labels only farther out.
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +81,8 @@ def count_scene(state: FourPoints) -> Scene:
         w = _directions((a + b) / 2)
         signs = " ".join("+" if score > 0 else "−" for score in X @ w)
         labellings.append(f"({signs})")
-        weights += [Text((1.9 if b - a > 0.3 else 2.2) * w, signs, side=(0, 0), size=12)]
+        distance = 1.9 if b - a > NARROW_CELL else 2.2
+        weights += [Text(distance * w, signs, side=(0, 0), size=12)]
 
     readout = f"{len(pieces)} of the 16 labellings are separable."
     success = ""
@@ -135,7 +137,7 @@ def projection_picture() -> Scene:
 
 
 N = 50
-FLIP = 0.1
+FLIP = 0.1  # the share of the labels that are wrong
 MOST_FEATURES = 10_000
 SEED = 0
 OPENING = {"A": (5000, 4.0), "B": (1000, 1000**0.6)}  # each sample's d and |mu|^2
@@ -303,7 +305,7 @@ def rotated_noise(n: int, d: int, rng: np.random.Generator) -> Array:
 
 
 @dataclass(frozen=True)
-class Population:
+class Regime:
     at: Point = (1.8, WEAK)  # log10 d and log10 |mu|^2
 
     @property
@@ -315,7 +317,7 @@ class Population:
         return float(10 ** self.at[1])
 
 
-def regimes_scene(state: Population) -> Scene:
+def regimes_scene(state: Regime) -> Scene:
     result = fitted(state.d, state.signal)
     paths: list[Shape] = [
         Area([(1, 0), (4, 0), (4, WEAK), (1, WEAK)], "muted", 0.1, "allowed for the goal"),
@@ -357,8 +359,8 @@ def regimes_scene(state: Population) -> Scene:
     )
 
 
-def two_regimes() -> Lab[Population]:
-    return Lab(regimes_scene, Population())
+def two_regimes() -> Lab[Regime]:
+    return Lab(regimes_scene, Regime())
 
 
 def plot_estimates(at: Array, estimates: Sequence[Estimate], marker: str, label: str) -> None:

@@ -23,6 +23,7 @@ from margin_lib.scene import (
     Shape,
     Slider,
     Text,
+    edits,
 )
 from margin_lib.scene import drawing as draw
 
@@ -141,11 +142,11 @@ WEIGHT_SPACE = Axes((-4, 5), (-2, 7), "w₁", "w₂", "Weight space", step=0.1)
 
 
 @dataclass(frozen=True)
-class Weights:
+class BoundedWeights:
     w: Point = (3.0, 3.0)
 
 
-def loss_scene(state: Weights) -> Scene:
+def loss_scene(state: BoundedWeights) -> Scene:
     X, y = lopsided_sample()
     Z = y[:, None] * X
     w = np.array(state.w)
@@ -183,13 +184,12 @@ def loss_scene(state: Weights) -> Scene:
     )
 
 
-def move_weights(_: Weights, __: str, to: Point) -> Weights:
-    shrink = LONGEST / max(LONGEST, float(norm(to)))
-    return Weights((shrink * to[0], shrink * to[1]))
+def move_weights(_: BoundedWeights, __: str, to: Point) -> BoundedWeights:
+    return BoundedWeights(edits.within_circle(to, LONGEST))
 
 
-def lower_the_loss() -> Lab[Weights]:
-    return Lab(loss_scene, Weights(), move=move_weights)
+def lower_the_loss() -> Lab[BoundedWeights]:
+    return Lab(loss_scene, BoundedWeights(), move=move_weights)
 
 
 @dataclass(frozen=True)

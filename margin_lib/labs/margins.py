@@ -33,8 +33,8 @@ from margin_lib.scene import drawing as draw
 
 TARGET = 0.70  # the first lab's goal, just under the widest margin
 SHORTEST = 0.05  # any shorter, and w could not be told from the origin
-NARROW = 10  # the second lab's goal, in degrees
-AWAY = 1  # and how far x₃ must stay from the positive points
+NARROW_CONE = 10  # the second lab's goal, in degrees
+LEAST_DISTANCE = 1  # and how far x₃ must stay from the positive points
 
 
 def three_classifiers() -> Scene:
@@ -163,9 +163,9 @@ def cone_scene(state: ThirdPoint) -> Scene:
             "The cone is empty. x₃ = s x₁ + t x₂ with s, t ≥ 0, so if x₁ and x₂ have positive "
             "scores, x₃ cannot have a negative one."
         )
-    elif degrees >= NARROW:
+    elif degrees >= NARROW_CONE:
         missing = f"The cone is {degrees:.1f}° wide. That is still too wide."
-    elif distance < AWAY:
+    elif distance < LEAST_DISTANCE:
         missing = f"The cone is {degrees:.1f}° wide, but x₃ is too near to a positive point."
     else:
         missing = ""
@@ -179,8 +179,8 @@ def cone_scene(state: ThirdPoint) -> Scene:
         "In weight space, their three lines and the cone of separators between them.",
         f"x₃ = {draw.pair(X[2])} is {distance:.2f} from the nearest positive point.\n"
         + (missing or f"The cone is {degrees:.1f}° wide."),
-        goal=f"make the cone less than {NARROW}° wide, but not empty, with x₃ at least {AWAY} "
-        "from both positive points.",
+        goal=f"make the cone less than {NARROW_CONE}° wide, but not empty, with x₃ at least "
+        f"{LEAST_DISTANCE} from both positive points.",
         success="" if missing else success,
     )
 

@@ -87,11 +87,11 @@ def two_solutions() -> Scene:
 
 
 @dataclass(frozen=True)
-class Weights:
+class CandidateWeights:
     w: Point = (0.9, 1.3)
 
 
-def shrink_scene(state: Weights) -> Scene:
+def shrink_scene(state: CandidateWeights) -> Scene:
     X, y = TWO_POINTS
     w = np.array(state.w)
     length = np.hypot(*state.w)
@@ -127,17 +127,17 @@ def shrink_scene(state: Weights) -> Scene:
     )
 
 
-def shrink_w() -> Lab[Weights]:
-    return Lab(shrink_scene, Weights())
+def shrink_w() -> Lab[CandidateWeights]:
+    return Lab(shrink_scene, CandidateWeights())
 
 
 def touch_scene(state: Sample) -> Scene:
     X, y = state.X, state.y
-    outcome = fit_and_draw(DATA_SPACE, X, y, intercept=False)
-    fit = outcome.fit
-    readout = outcome.readout
+    drawn = fit_and_draw(DATA_SPACE, X, y, intercept=False)
+    fit = drawn.fit
+    readout = drawn.readout
     active = fit.on_margin.tolist() if fit else []
-    data = [*outcome.shapes, draw.circled(X[active], label="active constraint")]
+    data = [*drawn.shapes, draw.circled(X[active], label="active constraint")]
     weights: list[Shape] = constraints(X, y, 1, "feasible set")
     weights += [
         Line(draw.ball((0, 0), 1 / fit.margin) if fit else [], "accent", 1.5, label="radius ‖w*‖")
@@ -150,7 +150,7 @@ def touch_scene(state: Sample) -> Scene:
             f"margin {geometry.sample_margin(X, y, fit.w):.3f}\n"
             f"The constraint is active for {point_names(active)}."
         )
-    elif outcome.witness is not None:
+    elif drawn.witness is not None:
         readout += "\nThe feasible set is empty."
     success = (
         "With one active constraint, w* is the point of that line nearest to the origin. "

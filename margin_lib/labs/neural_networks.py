@@ -12,6 +12,7 @@ from numpy.linalg import norm
 
 from margin_lib import datasets
 from margin_lib.inputs import Array
+from margin_lib.labs.fitting import DECIMALS
 from margin_lib.scene import (
     Area,
     Arrow,
@@ -139,6 +140,7 @@ def one_neuron() -> Scene:
 
 OUTPUT_WEIGHTS = np.array([1, 1, -1, -1])  # of the network that is built by hand
 HAND_GOAL = 0.16
+HARMFUL = 0.1  # A wrong output that is this share of the smallest margin gets a word of advice.
 
 
 @dataclass(frozen=True)
@@ -154,7 +156,7 @@ def _building_advice(U: Array, X: Array, y: Array, margins: Array) -> str:
         worst = X[margins.argmin()]
         return f"{draw.pair(worst, 0)} is an error. Turn a neuron with its label's sign towards it."
     against = np.maximum(X @ U.T, 0) * (np.outer(y, OUTPUT_WEIGHTS) < 0)
-    if against.max() > 0.1 * margins.min():
+    if against.max() > HARMFUL * margins.min():
         i, j = np.unravel_index(against.argmax(), against.shape)
         return f"Neuron {j + 1} is active at {draw.pair(X[i], 0)}, and has the wrong sign there."
     return "Now try other lengths. Is a longer neuron always better?"
@@ -164,7 +166,7 @@ def building_scene(state: Built) -> Scene:
     X, y = datasets.xor()
     U = np.array([state.u1, state.u2, state.u3, state.u4])
     theta = np.column_stack([U, OUTPUT_WEIGHTS])
-    margins = (y * output(theta, X)).round(9)
+    margins = (y * output(theta, X)).round(DECIMALS)
     margin = round(margins.min() / norm(theta) ** 2, 3)
     neurons: list[Shape] = []
     for j, (u, a) in enumerate(zip(U, OUTPUT_WEIGHTS, strict=True)):
@@ -226,8 +228,7 @@ def _advance(state: Training) -> Training:
 
 
 def _move_within_circle(state: Training, handle: str, to: Point) -> Training:
-    shrink = R / max(R, float(norm(to)))
-    return edits.move(state, handle, (shrink * to[0], shrink * to[1]))
+    return edits.move(state, handle, edits.within_circle(to, R))
 
 
 @lru_cache(maxsize=1)

@@ -25,14 +25,14 @@ from margin_lib.scene import (
 )
 from margin_lib.scene import drawing as draw
 
-SHOWN = 40  # updates that the first lab can step through
-SLOW = 20  # and the number that meets its goal
+MOST_SHOWN = 40  # updates that the first lab can step through
+GOAL_UPDATES = 20  # and the number that meets its goal
 MOST_UPDATES = 300  # updates that the second lab waits for
-WIDE = 1  # the maximum margin that its goal must keep
-PERCENT = 10  # and the perceptron's share of that margin which meets it
+GOAL_MARGIN = 1  # the maximum margin that its goal must keep
+GOAL_PERCENT = 10  # and the perceptron's share of that margin which meets it
 
 PLANE = Axes((-4, 4), (-4, 4), title="The sample, and w after t updates", width=300, step=0.1)
-LENGTHS = Axes((0, SHOWN), (0, 20), "updates t", "length", "The length of w", height=300)
+LENGTHS = Axes((0, MOST_SHOWN), (0, 20), "updates t", "length", "The length of w", height=300)
 WIDE_PLANE = Axes((-4.5, 4.5), (-3, 3), width=540, step=0.1)
 
 
@@ -133,16 +133,16 @@ class Stepping:
 
 def _length_of_run(run: PerceptronRun, R: float, gamma: float) -> str:
     """The number of updates beside its bound, and what the goal still needs."""
-    count = run.updates if run.converged else f"more than {SHOWN}"
+    count = run.updates if run.converged else f"more than {MOST_SHOWN}"
     facts = f"Updates in the whole run: {count}.  R = {R:.2f},  γ* = {gamma:.3f}."
-    if run.updates >= SLOW:
+    if run.updates >= GOAL_UPDATES:
         return facts
     return f"{facts} For a longer run, make γ* smaller."
 
 
 def stepping_scene(state: Stepping) -> Scene:
     X, y = state.X, state.y
-    run = ml.perceptron(X, y, intercept=False, max_updates=SHOWN + 1)
+    run = ml.perceptron(X, y, intercept=False, max_updates=MOST_SHOWN + 1)
     history = run.w_history
     t = state.t
     w = history[t]
@@ -161,8 +161,8 @@ def stepping_scene(state: Stepping) -> Scene:
         )
     if not len(following):
         now += "No error is left."
-    elif t == SHOWN:
-        now += f" The lab shows only {SHOWN} steps."
+    elif t == MOST_SHOWN:
+        now += f" The lab shows only {MOST_SHOWN} steps."
     shapes += [draw.crosses(X[wrong], "error"), draw.circled(X[following], label="next update")]
 
     fit = fit_and_draw(PLANE, X, y, intercept=False).fit
@@ -171,7 +171,7 @@ def stepping_scene(state: Stepping) -> Scene:
     success = ""
     if fit:
         whole_run = _length_of_run(run, R, fit.margin)
-        if run.updates >= SLOW:
+        if run.updates >= GOAL_UPDATES:
             success = (
                 f"R/γ* is now {R / fit.margin:.1f}. The lower bound rises slowly and meets the "
                 "upper bound late, so a long run is possible."
@@ -181,17 +181,17 @@ def stepping_scene(state: Stepping) -> Scene:
         "A sample and the perceptron's boundary through the origin. The chart shows the length of "
         "w after each update, between its lower bound (a line) and its upper bound (a curve).",
         f"{now}\n{whole_run}",
-        goal=f"keep the sample separable, but make the run take at least {SLOW} updates.",
+        goal=f"keep the sample separable, but make the run take at least {GOAL_UPDATES} updates.",
         success=success,
     )
 
 
 def _length_bounds(lengths: Array, t: int, R: float, gamma: float | None) -> list[Shape]:
     """Novikoff's proof as a chart. An inseparable sample has only the upper bound."""
-    times = np.linspace(0, np.sqrt(SHOWN), 40) ** 2
-    allowed = np.linspace(0, min(R / gamma, np.sqrt(SHOWN)), 40) ** 2 if gamma else np.empty(0)
+    times = np.linspace(0, np.sqrt(MOST_SHOWN), 40) ** 2
+    allowed = np.linspace(0, min(R / gamma, np.sqrt(MOST_SHOWN)), 40) ** 2 if gamma else np.empty(0)
     upper = np.column_stack([allowed, R * np.sqrt(allowed)])
-    lower = [(0, 0), (SHOWN, SHOWN * gamma)] if gamma else []
+    lower = [(0, 0), (MOST_SHOWN, MOST_SHOWN * gamma)] if gamma else []
     between = np.vstack([upper, (allowed[-1], allowed[-1] * gamma)]) if gamma else np.empty(0)
     path = np.column_stack([np.arange(len(lengths)), lengths])
     return [
@@ -205,13 +205,13 @@ def _length_bounds(lengths: Array, t: int, R: float, gamma: float | None) -> lis
 
 
 def _last_step(state: Stepping) -> int:
-    return ml.perceptron(state.X, state.y, intercept=False, max_updates=SHOWN).updates
+    return ml.perceptron(state.X, state.y, intercept=False, max_updates=MOST_SHOWN).updates
 
 
 def step_through() -> Lab[Stepping]:
     X = np.array([(1.4, -0.4), (1.6, -2.2), (2.8, 1.2), (-2.8, 1.4), (0.4, 2.6), (-1.8, -0.8)])
     controls = (
-        Slider("t", "t", range(SHOWN + 1), play=True, limit=_last_step),
+        Slider("t", "t", range(MOST_SHOWN + 1), play=True, limit=_last_step),
         Button(
             "Step",
             lambda state: replace(state, t=state.t + 1),
@@ -225,9 +225,12 @@ def _compare_margins(margin: float, widest: float) -> tuple[str, bool]:
     """A readout, and whether the goal is met. The goal is judged on the numbers as shown."""
     percent = round(100 * margin / widest)
     facts = f"Its margin is {margin:.3f}, which is {percent}% of the maximum margin, {widest:.3f}."
-    if round(widest, 3) < WIDE:
-        return f"{facts}\nThe maximum margin is below {WIDE}. Move the classes apart again.", False
-    if percent > PERCENT:
+    if round(widest, 3) < GOAL_MARGIN:
+        return (
+            f"{facts}\nThe maximum margin is below {GOAL_MARGIN}. Move the classes apart again.",
+            False,
+        )
+    if percent > GOAL_PERCENT:
         return f"{facts}\nNo point is close enough to the perceptron's line yet.", False
     return facts, True
 
@@ -267,8 +270,8 @@ def stopping_scene(state: Sample) -> Scene:
         [Panel(WIDE_PLANE, shapes + draw.draggable_sample(X, y))],
         "A sample, the line on which the perceptron stops, and the band of the maximum margin.",
         readout,
-        goal=f"keep the maximum margin at {WIDE} or more, and bring the perceptron's margin down "
-        f"to {PERCENT}% of it or less.",
+        goal=f"keep the maximum margin at {GOAL_MARGIN} or more, and bring the perceptron's "
+        f"margin down to {GOAL_PERCENT}% of it or less.",
         success=success if met else "",
     )
 

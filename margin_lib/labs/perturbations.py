@@ -30,6 +30,7 @@ X = np.array([1.0, 0.0])
 W = np.array([3.0, 4.0])
 NORMS = {1.0: "ℓ₁", 2.0: "ℓ₂", np.inf: "ℓ∞"}
 PLANE = Axes((-0.6, 2.2), (-1.1, 0.9), width=476, step=0.01)
+JUST_OVER = 0.001  # how far the adversarial digit's score is beyond 0
 ALLOWANCE = 1.03  # a perturbation this much above the smallest size counts as the smallest
 
 # In the second lab the point's margin is 1, so x is at (1, 0) here too.
@@ -47,7 +48,7 @@ def changed_copies() -> tuple[Array, Array, Array]:
     train = np.random.default_rng(1).permutation(len(labels))[:250]
     w = ml.hard_margin(images[train], labels[train], intercept=False).w.round(12)
     x = adversarial = noisy = images[0]
-    while w @ adversarial > -0.001:
+    while w @ adversarial > -JUST_OVER:
         v = w * np.where(w > 0, adversarial > 0, adversarial < 16)
         adversarial = np.clip(adversarial - 0.01 * v / np.linalg.norm(v), 0, 16)
     noise = np.random.default_rng(0).normal(size=64)
@@ -105,7 +106,9 @@ def _small_enough(state: Perturbation) -> bool:
 
 
 def _found(state: Perturbation) -> frozenset[float]:
-    return state.found | {state.p} if _score(state) <= 0 and _small_enough(state) else state.found
+    if _score(state) <= 0 and _small_enough(state):
+        return state.found | {state.p}
+    return state.found
 
 
 def _move(state: Perturbation, _: str, to: Point) -> Perturbation:
@@ -157,7 +160,7 @@ def push_the_point() -> Lab[Perturbation]:
 
 
 @dataclass(frozen=True)
-class Noise:
+class NoisyCopies:
     length: float = 2.0
     d: int = 2
 
@@ -170,11 +173,11 @@ def random_directions(d: int) -> Array:
     return seen / np.sqrt((seen**2).sum(axis=1) + unseen_squares)[:, None]
 
 
-def _stretch(state: Noise, _: str, to: Point) -> Noise:
+def _stretch(state: NoisyCopies, _: str, to: Point) -> NoisyCopies:
     return replace(state, length=round(min(max(X[0] - to[0], 0), LONGEST), DECIMALS))
 
 
-def noise_scene(state: Noise) -> Scene:
+def noise_scene(state: NoisyCopies) -> Scene:
     changes = state.length * random_directions(state.d)
     copies = X + changes
     worst = X - (state.length, 0)
@@ -207,6 +210,6 @@ def noise_scene(state: Noise) -> Scene:
     )
 
 
-def noise_or_adversary() -> Lab[Noise]:
+def noise_or_adversary() -> Lab[NoisyCopies]:
     dimensions = Slider("d", "dimension d", [2, 3, 4, 8, 16, 32, 64, 128, 256, 512, 1024])
-    return Lab(noise_scene, Noise(), [dimensions], move=_stretch)
+    return Lab(noise_scene, NoisyCopies(), [dimensions], move=_stretch)

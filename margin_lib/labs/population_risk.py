@@ -39,11 +39,11 @@ OUTCOMES = Axes(
     height=310,
     yticks=tuple((risk**0.5, f"{risk:.0%}") for risk in (0, 0.01, 0.1, 0.25, 0.5, 1)),
 )
-# The goal: among samples of at least SMALLEST_N points, a share OFTEN have a margin above WIDE
-# and a risk of at least BAD.
-WIDE = 1.0
-BAD = 0.1
-OFTEN = 0.3
+# The goal: among samples of at least SMALLEST_N points, a share GOAL_SHARE have a margin above
+# WIDE_MARGIN and a risk of at least HIGH_RISK.
+WIDE_MARGIN = 1.0
+HIGH_RISK = 0.1
+GOAL_SHARE = 0.3
 SMALLEST_N = 10
 
 # The second lab plots log10 of the margin against log10 of the dimension.
@@ -107,12 +107,14 @@ class Population:
         return np.array([1 - self.rare, 1 - self.rare, self.rare, self.rare]) / 2
 
 
-@lru_cache(maxsize=256)
-def _fit(signed_points: tuple[tuple[float, ...], ...]) -> HardMargin | None:
+def _fit(signed_points: Array | tuple[tuple[float, ...], ...]) -> HardMargin | None:
     try:
         return ml.hard_margin(signed_points, np.ones(len(signed_points)), intercept=False)
     except (ml.NotSeparable, ml.Uncertified):
         return None
+
+
+_remembered_fit = lru_cache(maxsize=256)(_fit)
 
 
 def outcomes(state: Population) -> Outcomes:
@@ -123,7 +125,7 @@ def outcomes(state: Population) -> Outcomes:
     for seen in (rows for size in range(1, 5) for rows in combinations(range(4), size)):
         fewer = sum(outcome[0] for rows, outcome in found.items() if set(rows) < set(seen))
         chance = max(0.0, masses[list(seen)].sum() ** state.n - fewer)
-        fit = _fit(tuple(tuple(Z[i]) for i in seen))
+        fit = _remembered_fit(tuple(tuple(Z[i]) for i in seen))
         risk = masses[np.round(Z @ fit.w, DECIMALS) <= 0].sum() if fit else 1.0
         found[seen] = chance, fit, risk
     return found
@@ -139,7 +141,7 @@ def _missing(state: Population, possible: Outcomes, misleading: float) -> str:
         )
     if state.n < SMALLEST_N:
         return f"The goal needs n ≥ {SMALLEST_N}."
-    if round(misleading, 3) >= OFTEN:
+    if round(misleading, 3) >= GOAL_SHARE:
         return ""
     chance, fit, risk = possible[0, 1]
     margin = fit.margin if fit else 0
@@ -170,11 +172,13 @@ def population_scene(state: Population) -> Scene:
             place = round(other.margin, DECIMALS), round(other_risk, DECIMALS)
             chances[place] = chances.get(place, 0) + chance
     misleading = sum(
-        chance for (margin, r), chance in chances.items() if margin > WIDE and r >= BAD
+        chance for (margin, r), chance in chances.items() if margin > WIDE_MARGIN and r >= HIGH_RISK
     )
     right: list[Shape] = [
-        Area(draw.region(OUTCOMES, np.eye(2), [WIDE, BAD**0.5]), "muted", 0.14),
-        Text((2.6, 0.95), f"margin > {WIDE:g}, risk ≥ {BAD:.0%}", "muted", side=(0, 0)),
+        Area(draw.region(OUTCOMES, np.eye(2), [WIDE_MARGIN, HIGH_RISK**0.5]), "muted", 0.14),
+        Text(
+            (2.6, 0.95), f"margin > {WIDE_MARGIN:g}, risk ≥ {HIGH_RISK:.0%}", "muted", side=(0, 0)
+        ),
         *(
             Dots(
                 (margin, r**0.5),
@@ -206,7 +210,7 @@ def population_scene(state: Population) -> Scene:
         "A population of two common points and two rare ones, with the classifier of one sample. "
         "The chart shows the margin and risk of every possible sample, sized by its probability.",
         readout.strip(),
-        goal=f"with n ≥ {SMALLEST_N}, get at least {OFTEN:.0%} of the samples into the grey "
+        goal=f"with n ≥ {SMALLEST_N}, get at least {GOAL_SHARE:.0%} of the samples into the grey "
         "corner of the chart. Keep the population separable.",
         success="" if missing else success,
     )
@@ -222,7 +226,7 @@ def shape_a_population() -> Lab[Population]:
 
 
 @dataclass(frozen=True)
-class Noise:
+class NoiseSample:
     d: int = MOST_FEATURES
     n: int = 50
     seed: int = 0
@@ -233,25 +237,23 @@ class Noise:
 def margin_of_noise(n: int, d: int, seed: int) -> float:
     """The maximum margin, or 0 if there is none. A larger d adds features to the same points."""
     Z = np.random.default_rng(seed).normal(size=(d, n)).T  # random signs would change nothing
-    try:
-        return ml.hard_margin(Z, np.ones(n), intercept=False).margin
-    except (ml.NotSeparable, ml.Uncertified):
-        return 0.0
+    fit = _fit(Z)
+    return fit.margin if fit else 0.0
 
 
-def _set_features(state: Noise, _: str, to: Point) -> Noise:
+def _set_features(state: NoiseSample, _: str, to: Point) -> NoiseSample:
     d = min(max(round(10 ** to[0]), FEWEST_FEATURES), MOST_FEATURES)
     return replace(state, d=d, visited=state.visited | {state.d})
 
 
-def _place(state: Noise, d: int) -> Point:
+def _place(state: NoiseSample, d: int) -> Point:
     margin = margin_of_noise(state.n, d, state.seed)
     if not margin:
         return np.log10(d), NO_MARGIN
     return np.log10(d), max(np.log10(margin), NO_MARGIN + 0.3)
 
 
-def noise_scene(state: Noise) -> Scene:
+def noise_scene(state: NoiseSample) -> Scene:
     margin = margin_of_noise(state.n, state.d, state.seed)
     estimate = np.sqrt(state.d / state.n)
     ends = np.array([FEWEST_FEATURES, MOST_FEATURES])
@@ -261,7 +263,9 @@ def noise_scene(state: Noise) -> Scene:
         Line([(0, NO_MARGIN), (4, NO_MARGIN)], "muted", 1, label="not separable"),
         Handle("d", _place(state, state.d), description="the number of features", moves="x"),
     ]
-    outcome = f"margin {margin:.3f}, which is {margin / estimate:.0%} of that"
+    outcome = "is not separable"
+    if margin:
+        outcome = f"has margin {margin:.3f}, which is {margin / estimate:.0%} of that"
     success = (
         "With so few features, the points are far from orthogonal. Remove a few more, and random "
         "labels cannot be fitted at all."
@@ -270,16 +274,15 @@ def noise_scene(state: Noise) -> Scene:
         [Panel(DIMENSIONS, shapes)],
         f"The maximum margin of {state.n} points of pure noise against their number of features, "
         "with the estimate √(d/n). Both scales are logarithmic.",
-        f"n = {state.n} and d = {state.d}, so √(d/n) = {estimate:.3f}.\n"
-        f"This sample {f'has {outcome}' if margin else 'is not separable'}.",
+        f"n = {state.n} and d = {state.d}, so √(d/n) = {estimate:.3f}.\nThis sample {outcome}.",
         goal="find a separable sample whose margin is less than half of √(d/n).",
         success=success if 0 < margin < estimate / 2 else "",
     )
 
 
-def remove_features() -> Lab[Noise]:
+def remove_features() -> Lab[NoiseSample]:
     controls = (
         Slider("n", "sample size n", [10, 20, 50]),
-        Button("Draw again", lambda state: Noise(state.d, state.n, state.seed + 1)),
+        Button("Draw again", lambda state: NoiseSample(state.d, state.n, state.seed + 1)),
     )
-    return Lab(noise_scene, Noise(), controls, move=_set_features)
+    return Lab(noise_scene, NoiseSample(), controls, move=_set_features)

@@ -56,8 +56,8 @@ def one_point_more() -> Scene:
     panels = []
     for first, title in (1, "Sixteen points"), (0, "One more"):
         axes = Axes(PLANE.xlim, PLANE.ylim, title=title)
-        outcome = fit_and_draw(axes, X[first:], y[first:], intercept=True)
-        shapes = [*outcome.shapes, *draw.sample(X[first:], y[first:], size=6)]
+        drawn = fit_and_draw(axes, X[first:], y[first:], intercept=True)
+        shapes = [*drawn.shapes, *draw.sample(X[first:], y[first:], size=6)]
         if not first:
             shapes += [draw.circled(X[0]), Text(X[0], "outlier", side=(1, 1))]
         panels.append(Panel(axes, shapes))
@@ -88,16 +88,16 @@ def subgradients() -> Scene:
 
 def fitted(state: Sample) -> tuple[SoftMargin | None, Array, list[Shape], str]:
     """The fit, its functional margins (none without a fit), its shapes and its readout."""
-    outcome = fit_and_draw(PLANE, state.X, state.y, intercept=True, C=state.C)
-    fit = outcome.fit
+    drawn = fit_and_draw(PLANE, state.X, state.y, intercept=True, C=state.C)
+    fit = drawn.fit
     if not isinstance(fit, SoftMargin):
-        return None, np.empty(0), outcome.shapes, outcome.readout
+        return None, np.empty(0), drawn.shapes, drawn.readout
     margins = geometry.functional_margins(state.X, state.y, fit.w, fit.b)
-    readout = outcome.readout
+    readout = drawn.readout
     if fit.w.any():  # The half-width 1/|w| is no longer the distance to the nearest point.
         readout = f"half-width {draw.number(fit.margin)},  w = {draw.pair(fit.w, 3)},  "
         readout += f"b = {draw.number(fit.b)}"
-    return fit, margins, outcome.shapes, readout
+    return fit, margins, drawn.shapes, readout
 
 
 def slack_scene(state: Sample) -> Scene:

@@ -9,8 +9,8 @@ from typing import Any
 from urllib.parse import quote
 
 from margin_lib import course, record
-from margin_lib.record import Kind
-from margin_lib.scene.lab import view_of
+from margin_lib.record import TaskKind
+from margin_lib.scene.outputs import show_with_note
 from margin_lib.syllabus import LESSONS, Lesson
 
 HEADING = re.compile(r"(?m)^## (.+)")
@@ -29,7 +29,7 @@ class Task:
     required task before it goes on reading at the heading `resume`, or at the top if that is "".
     """
 
-    kind: Kind
+    kind: TaskKind
     name: str
     lesson: Lesson
     place: int
@@ -64,7 +64,7 @@ def tasks(lesson: Lesson) -> list[Task]:
 
 
 def tasks_in(cells: Sequence[Mapping[str, Any]], lesson: Lesson) -> list[Task]:
-    found: dict[tuple[Kind, str], Task] = {}
+    found: dict[tuple[TaskKind, str], Task] = {}
     section = ""
     unread = [""]  # the required sections that have begun since the last required task
     for place, cell in enumerate(cells):
@@ -83,19 +83,21 @@ def sections(cells: Sequence[Mapping[str, Any]]) -> list[str]:
     return [heading for text in texts for heading in HEADING.findall(text)]
 
 
-def _named_in(cell: Mapping[str, Any], lesson: Lesson) -> list[tuple[Kind, str]]:
+def _named_in(cell: Mapping[str, Any], lesson: Lesson) -> list[tuple[TaskKind, str]]:
     if cell["cell_type"] != "code":
         return []
     stills = [output.get("metadata", {}).get("margins", {}) for output in cell["outputs"]]
-    goals = [(Kind.GOAL, still["lab"]) for still in stills if still.get("goal") and still["lab"]]
+    goals = [
+        (TaskKind.GOAL, still["lab"]) for still in stills if still.get("goal") and still["lab"]
+    ]
     checks = re.findall(r"\bcheck\.(\w+)\(", "".join(cell["source"]))
-    return goals + [(Kind.EXERCISE, f"{lesson.topic}.{name}") for name in checks]
+    return goals + [(TaskKind.EXERCISE, f"{lesson.topic}.{name}") for name in checks]
 
 
 def summary() -> str:
     """In Markdown: where to go on, and what has been done in each lesson that has been begun."""
     everything = [task for lesson in LESSONS for task in tasks(lesson)]
-    dates = {kind: record.read(kind) for kind in Kind}
+    dates = {kind: record.read(kind) for kind in TaskKind}
     done = {t: dates[t.kind][t.name] for t in everything if t.name in dates[t.kind]}
     parts = [_where_to_go_on(everything, done)]
     if done:
@@ -107,15 +109,10 @@ def summary() -> str:
 
 def show_progress() -> None:
     """Show the summary in a widget, so that a saved notebook never holds an outdated one."""
-    from IPython.display import display
     from ipywidgets import Output
 
-    from margin_lib.scene.still import still_note
-
     shown = {"output_type": "display_data", "data": {"text/markdown": summary()}, "metadata": {}}
-    display(view_of(Output(outputs=[shown])), raw=True)
-    note = "Run this cell to see your progress as it is now."
-    display({"text/html": still_note(note), "text/plain": note}, raw=True)
+    show_with_note(Output(outputs=[shown]), "Run this cell to see your progress as it is now.")
 
 
 def _where_to_go_on(everything: list[Task], done: dict[Task, float]) -> str:
@@ -148,7 +145,7 @@ def _table(everything: list[Task], done: dict[Task, float]) -> str:
         own = [task for task in everything if task.lesson == lesson]
         if any(task in done for task in own):
             required = [task for task in own if not task.optional]
-            columns = [[task for task in required if task.kind is kind] for kind in Kind]
+            columns = [[task for task in required if task.kind is kind] for kind in TaskKind]
             columns.append([task for task in own if task.optional])
             tick = " ✓" if all(task in done for task in required) else ""
             rows.append(f"| {_link(lesson)}{tick} | {' | '.join(map(count, columns))} |")

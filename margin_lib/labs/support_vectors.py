@@ -124,20 +124,20 @@ def class_hulls(X: Array, y: Array) -> dict[float, Array]:
 
 def hulls_scene(state: Sample) -> Scene:
     X, y = state.X, state.y
-    outcome = fit_and_draw(PLANE, X, y, intercept=True)
+    drawn = fit_and_draw(PLANE, X, y, intercept=True)
     hulls = class_hulls(X, y)
-    shapes = [*draw_hulls(hulls), *outcome.shapes]
-    readout = outcome.readout
+    shapes = [*draw_hulls(hulls), *drawn.shapes]
+    readout = drawn.readout
     success = ""
     nearest = np.empty((0, 2))
-    if fit := outcome.fit:
+    if fit := drawn.fit:
         nearest = np.array([np.average(X[y == c], 0, fit.alpha[y == c]) for c in (1, -1)])
         along_the_edge = (-fit.w[1], fit.w[0])
         shapes += [Text(nearest[0], "x₊", "accent", side=along_the_edge, size=16)]
         shapes += [Text(nearest[1], "x₋", "accent", side=tuple(-fit.w), size=16)]
         distance = float(np.linalg.norm(nearest[0] - nearest[1]))
         readout += f"\nhalf the distance between the hulls {draw.number(distance / 2)}"
-    elif outcome.witness is not None:
+    elif drawn.witness is not None:
         overlapping = sum(inside(X[y == -label], corners).sum() for label, corners in hulls.items())
         readout += f"\npoints in the other class's hull: {overlapping}"
         if not overlapping:
@@ -360,12 +360,12 @@ def still_to_do(state: Sample) -> str:
 
 def multipliers_scene(state: Sample) -> Scene:
     X, y = state.X, state.y
-    outcome = fit_and_draw(PLANE, X, y, intercept=True)
-    shapes = [*draw_hulls(class_hulls(X, y)), *outcome.shapes]
+    drawn = fit_and_draw(PLANE, X, y, intercept=True)
+    shapes = [*draw_hulls(class_hulls(X, y)), *drawn.shapes]
     names = [LETTERS.get((first, second), "") for first, second in X.tolist()]
-    readout = outcome.readout
+    readout = drawn.readout
     u = np.ones(2)
-    fit = outcome.fit
+    fit = drawn.fit
     if fit:
         u = fit.w * fit.margin
         total = fit.alpha.sum()

@@ -13,15 +13,13 @@ from typing import Any
 import anywidget
 import ipywidgets
 import traitlets
-from IPython import get_ipython
 from IPython.display import display
 
 from margin_lib.own_data.report.analysis import margin_report
 from margin_lib.own_data.report.page import MarginReport
 from margin_lib.own_data.tables.reading import table_columns
 from margin_lib.own_data.tables.sources import ENDINGS
-from margin_lib.scene.lab import view_of
-from margin_lib.scene.still import still_note
+from margin_lib.scene.outputs import running_cell, still_note, view_of
 
 UPLOAD_LIMIT = 10_000_000  # bytes, which leaves room under the server's 10 MiB for a message
 
@@ -60,19 +58,31 @@ def parse_option(option: str, text: str) -> Any:
     text = (text.strip() or text).removeprefix(f"{option}=")
     if option == "groups" and text.capitalize() == "False":
         return False
-    if text.startswith(("'", '"', "[", "(")) or option in WHOLE_NUMBERS:
-        try:
-            value = ast.literal_eval(text.capitalize() if option == "header" else text)
-        except (ValueError, SyntaxError):
-            value = None  # perhaps a name that starts with a bracket
-        items = list(value) if option in LISTS and isinstance(value, list | tuple) else [value]
-        if option in WHOLE_NUMBERS:
-            if not all(isinstance(item, int) for item in items):
-                raise ValueError(f"{option}= takes whole numbers, and {text!r} is something else.")
-            return items if option in LISTS else value
+    if option in WHOLE_NUMBERS:
+        return _whole_numbers(option, text)
+    if text.startswith(("'", '"', "[", "(")):
+        value = _literal(text)
         if isinstance(value, str) or (option in LISTS and isinstance(value, list | tuple)):
             return value
-    return [word.strip() for word in text.split(",") if word.strip()] if option in LISTS else text
+    if option in LISTS:
+        return [word.strip() for word in text.split(",") if word.strip()]
+    return text
+
+
+def _whole_numbers(option: str, text: str) -> Any:
+    value = _literal(text.capitalize() if option == "header" else text)  # header=false
+    items = list(value) if option in LISTS and isinstance(value, list | tuple) else [value]
+    if not all(isinstance(item, int) for item in items):
+        raise ValueError(f"{option}= takes whole numbers, and {text!r} is something else.")
+    return items if option in LISTS else value
+
+
+def _literal(text: str) -> Any:
+    """None if it is not Python, as a name that starts with a bracket may not be."""
+    try:
+        return ast.literal_eval(text)
+    except (ValueError, SyntaxError):
+        return None
 
 
 class Uploader(anywidget.AnyWidget):
@@ -141,8 +151,7 @@ class ReportForm:
 
     def _resume(self, path: str, label: str | None) -> None:
         """Keep the table and the options when the cell is run again, as Shift+Enter does."""
-        request = getattr(get_ipython(), "parent_header", {})
-        if not (cell := request.get("metadata", {}).get("cellId")):
+        if not (cell := running_cell()):
             return
         earlier = _last_made.get((cell, path, label), self)
         _last_made[cell, path, label] = self

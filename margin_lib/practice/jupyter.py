@@ -2,17 +2,15 @@
 
 import json
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 import anywidget
 import traitlets
-from IPython.display import display
 
 from margin_lib import record
 from margin_lib.practice import machine
-from margin_lib.scene.lab import view_of
-from margin_lib.scene.still import still_note
+from margin_lib.scene import view_files
+from margin_lib.scene.outputs import show_with_note
 
 FOLDER = "practice"  # beside the goals and the exercises
 NOT_SAVED = (
@@ -21,10 +19,6 @@ NOT_SAVED = (
 )
 
 _unsaved: set[str] = set()
-
-
-def _read(name: str) -> str:
-    return Path(__file__).with_name(name).read_text(encoding="utf-8")
 
 
 def entries() -> list[str]:
@@ -47,7 +41,7 @@ def save(entry: str) -> None:
 
 
 def respond(event: dict[str, Any]) -> machine.Frame:
-    done = [*record.read(record.Kind.GOAL), *record.read(record.Kind.EXERCISE)]
+    done = [*record.read(record.TaskKind.GOAL), *record.read(record.TaskKind.EXERCISE)]
     frame = machine.answer(event, entries(), done)
     if frame["entry"]:
         save(frame["entry"])
@@ -59,8 +53,8 @@ def respond(event: dict[str, Any]) -> machine.Frame:
 class PracticeWidget(anywidget.AnyWidget):
     """Events and frames both travel as messages, so a saved notebook holds no answer."""
 
-    _esm = _read("view.js") + _read("plain.js") + _read("jupyter.js")  # anywidget takes one module
-    _css = _read("view.css")
+    _esm = view_files.joined("practice/view.js", "practice/plain.js", "practice/jupyter.js")
+    _css = view_files.practice_styles()
     start = traitlets.Unicode().tag(sync=True)
 
     def __init__(self, mode: str, lessons: list[int]) -> None:
@@ -75,7 +69,4 @@ class PracticeWidget(anywidget.AnyWidget):
 
 
 def show(mode: str, lessons: list[int], note: str) -> None:
-    """The note stands in for the widget wherever there is no kernel."""
-    display(view_of(PracticeWidget(mode, lessons)), raw=True)
-    about = {"margins": {"practice": mode}}
-    display({"text/html": still_note(note), "text/plain": note}, metadata=about, raw=True)
+    show_with_note(PracticeWidget(mode, lessons), note, {"margins": {"practice": mode}})

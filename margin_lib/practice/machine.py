@@ -13,7 +13,7 @@ from typing import Any
 
 from margin_lib.practice import history, markup, overview, subjects
 from margin_lib.practice.history import Attempt
-from margin_lib.practice.marking import Mark, Outcome, mark
+from margin_lib.practice.marking import PartOutcome, PartResult, mark
 from margin_lib.practice.sitting import Mode, Sitting, Student
 from margin_lib.practice.subjects import Subject
 from margin_lib.questions.bank import Template
@@ -27,7 +27,7 @@ CHANGED = "The course has changed since your last question was set, so it was no
 
 
 @dataclass(frozen=True)
-class Version:
+class DrawnQuestion:
     """One question, and what it was drawn from."""
 
     subject: Subject
@@ -45,11 +45,11 @@ class Version:
         return markup.question(self.subject, self.template, self.question)
 
 
-def version(name: str, seed: int) -> Version | None:
+def version(name: str, seed: int) -> DrawnQuestion | None:
     """None if the template has gone."""
     if found := subjects.find(name):
         subject, template = found
-        return Version(subject, template, seed, template.draw(random.Random(seed)))
+        return DrawnQuestion(subject, template, seed, template.draw(random.Random(seed)))
     return None
 
 
@@ -90,7 +90,7 @@ class _Turn:
         self.reply: dict[str, Any] | None = None
         self.entry = ""
         self.note = ""
-        self.current: Version | None = None
+        self.current: DrawnQuestion | None = None
         with suppress(AttributeError, KeyError, TypeError):  # a damaged place loses only itself
             self.resume(place)
 
@@ -142,21 +142,21 @@ class _Turn:
                 break
         self.marked = None
 
-    def is_recorded(self, current: Version) -> bool:
+    def is_recorded(self, current: DrawnQuestion) -> bool:
         attempts = self.student.attempts.get(current.template.name, [])
         return any(attempt.seed == current.seed for attempt in attempts)
 
-    def mark(self, current: Version, given: list[list[str]]) -> None:
+    def mark(self, current: DrawnQuestion, given: list[list[str]]) -> None:
         question = current.question
-        marks: list[Mark] = list(map(mark, question.parts, given))
+        marks: list[PartResult] = list(map(mark, question.parts, given))
         outcomes = [each.outcome for each in marks]
-        if Outcome.QUERIED in outcomes:
+        if PartOutcome.QUERIED in outcomes:
             # The other parts stay unmarked, or a query would be a free try at them.
-            queried = [each if each is Outcome.QUERIED else "" for each in outcomes]
+            queried = [each if each is PartOutcome.QUERIED else "" for each in outcomes]
             self.reply = {"status": "queried", "parts": queried}
             self.reply["html"] = markup.queries(question, marks)
             return
-        is_right = outcomes == [Outcome.RIGHT] * len(question.parts)
+        is_right = outcomes == [PartOutcome.RIGHT] * len(question.parts)
         self.record(current, is_right)
         if self.marked is None:
             self.sitting.asked.append(current.template.name)
@@ -165,7 +165,7 @@ class _Turn:
         self.reply = {"status": "correct" if is_right else "not-yet", "parts": outcomes}
         self.reply["html"] = markup.feedback(current.subject, question, marks, outlook)
 
-    def record(self, current: Version, is_right: bool) -> None:
+    def record(self, current: DrawnQuestion, is_right: bool) -> None:
         """Only the first answer to a version counts, however often it is sent."""
         if self.is_recorded(current) or self.marked is not None:
             return

@@ -18,54 +18,54 @@ TOO_FEW_FIGURES = "That may be right, but it is rounded. Give three significant 
 ROUNDED_ON_THE_WAY = "That is close. If you rounded on the way, keep more figures."
 
 
-class Outcome(StrEnum):
+class PartOutcome(StrEnum):
     RIGHT = "right"
     WRONG = "wrong"
     QUERIED = "queried"
 
 
 @dataclass(frozen=True)
-class Mark:
+class PartResult:
     """`remark` is a query in plain text, or the misconception behind a wrong answer."""
 
-    outcome: Outcome
+    outcome: PartOutcome
     remark: str = ""
 
 
-def mark(part: Part, given: Sequence[str]) -> Mark:
+def mark(part: Part, given: Sequence[str]) -> PartResult:
     """`given` holds the text of each box, or the options that were chosen."""
     if part.form in (Form.ONE, Form.SEVERAL):
         return _mark_options(part, given)
     try:
         found = _numbers(part, given)
     except typed.Unreadable as query:
-        return Mark(Outcome.QUERIED, str(query))
+        return PartResult(PartOutcome.QUERIED, str(query))
     right = floats(part.right)
     if given[0].strip().endswith("%") and "%" in part.text and _agree(100 * found, right):
-        return Mark(Outcome.RIGHT)  # the question asked for a percentage
+        return PartResult(PartOutcome.RIGHT)  # the question asked for a percentage
     if _agree(found, right):
-        return Mark(Outcome.RIGHT)
+        return PartResult(PartOutcome.RIGHT)
     for mistake in part.mistakes:
         if _agree(found, floats(mistake.value)):
-            return Mark(Outcome.WRONG, mistake.explanation)
+            return PartResult(PartOutcome.WRONG, mistake.explanation)
     if DECIMAL.search(" ".join(given)):
         accepted = rounding.agree(found, right)
         if (accepted | rounding.too_few_figures(found, right)).all():
-            return Mark(Outcome.QUERIED, TOO_FEW_FIGURES)
+            return PartResult(PartOutcome.QUERIED, TOO_FEW_FIGURES)
         if (accepted | rounding.rounded_on_the_way(found, right)).all():
-            return Mark(Outcome.QUERIED, ROUNDED_ON_THE_WAY)
-    return Mark(Outcome.WRONG, _misconception_if_rounded(part, found))
+            return PartResult(PartOutcome.QUERIED, ROUNDED_ON_THE_WAY)
+    return PartResult(PartOutcome.WRONG, _misconception_if_rounded(part, found))
 
 
-def _mark_options(part: Part, given: Sequence[str]) -> Mark:
+def _mark_options(part: Part, given: Sequence[str]) -> PartResult:
     if not given:
         wanted = "one" if part.form is Form.ONE else "at least one"
-        return Mark(Outcome.QUERIED, f"Choose {wanted} of the options.")
+        return PartResult(PartOutcome.QUERIED, f"Choose {wanted} of the options.")
     chosen = given[0] if part.form is Form.ONE else frozenset(given)
     if chosen == part.right:
-        return Mark(Outcome.RIGHT)
+        return PartResult(PartOutcome.RIGHT)
     explanations = (each.explanation for each in part.mistakes if each.value == chosen)
-    return Mark(Outcome.WRONG, next(explanations, ""))
+    return PartResult(PartOutcome.WRONG, next(explanations, ""))
 
 
 def _numbers(part: Part, given: Sequence[str]) -> Array:

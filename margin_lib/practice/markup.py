@@ -8,7 +8,7 @@ from string import ascii_lowercase
 from typing import Any
 from urllib.parse import quote
 
-from margin_lib.practice.marking import Mark, Outcome
+from margin_lib.practice.marking import PartOutcome, PartResult
 from margin_lib.practice.subjects import PREREQUISITES, Subject
 from margin_lib.questions.bank import Template
 from margin_lib.questions.question import Form, Part, Question
@@ -102,30 +102,30 @@ def _hint(subject: Subject, template: Template) -> str:
     return f"<p>{about}Read {link(subject, template.section)}, and then come back.</p>"
 
 
-def queries(drawn: Question, marks: Sequence[Mark]) -> str:
+def queries(drawn: Question, marks: Sequence[PartResult]) -> str:
     """A query may quote the student, so no formula is typeset in it."""
     lines = [
         f'<p class="mathjax_ignore">{_letter(drawn, index)}{escape(mark.remark)}</p>'
         for index, mark in enumerate(marks)
-        if mark.outcome is Outcome.QUERIED
+        if mark.outcome is PartOutcome.QUERIED
     ]
     return "".join(["<p><b>Not marked yet.</b></p>", *lines])
 
 
-def feedback(subject: Subject, drawn: Question, marks: Sequence[Mark], outlook: str) -> str:
+def feedback(subject: Subject, drawn: Question, marks: Sequence[PartResult], outlook: str) -> str:
     """With no marks, the student asked for the answer. `outlook` says when it comes back."""
     working = "".join(
         f"<p>{_letter(drawn, index)}{_working(part)}</p>" for index, part in enumerate(drawn.parts)
     )
     outcomes = [mark.outcome for mark in marks]
-    if set(outcomes) == {Outcome.RIGHT}:
+    if set(outcomes) == {PartOutcome.RIGHT}:
         return (
             f"<p><b>Correct.</b> {outlook}</p>"
             f"<details><summary>The working</summary>{working}</details>"
         )
     if not marks:
         headline = "Here is the answer."
-    elif Outcome.RIGHT in outcomes:
+    elif PartOutcome.RIGHT in outcomes:
         headline = "Partly right."
     else:
         headline = "Not right."

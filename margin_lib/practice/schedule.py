@@ -29,7 +29,7 @@ class Level(StrEnum):
 
 
 @dataclass(frozen=True)
-class Standing:
+class TemplateStanding:
     """How a student stands with one template on one day."""
 
     level: Level
@@ -41,7 +41,7 @@ class Standing:
     misses_today: int
 
 
-def standing(attempts: Sequence[Attempt], today: date) -> Standing:
+def standing(attempts: Sequence[Attempt], today: date) -> TemplateStanding:
     counted = _with_believable_dates(attempts, today)
     card = Card(card_id=0)
     for attempt in counted:
@@ -55,7 +55,7 @@ def standing(attempts: Sequence[Attempt], today: date) -> Standing:
     else:
         level = Level.SECURE
     todays = [attempt for attempt in counted if attempt.day == today]
-    return Standing(
+    return TemplateStanding(
         level,
         due,
         recall=SCHEDULER.get_card_retrievability(card, _midnight(today)),

@@ -8,13 +8,13 @@ from itertools import zip_longest
 
 from margin_lib.practice import schedule, subjects
 from margin_lib.practice.history import Attempt
-from margin_lib.practice.schedule import Level, Standing
+from margin_lib.practice.schedule import Level, TemplateStanding
 from margin_lib.practice.subjects import Subject
 from margin_lib.questions.bank import Template
 
 QUESTIONS_A_DAY = 7  # in a review. With second tries, so many take about half an hour
 UNTRIED_A_DAY = 3  # of these
-GAP = 2  # other questions before a missed one comes back
+QUESTIONS_BETWEEN = 2  # other questions before a missed one comes back
 MISSES_A_DAY = 3  # after these, it waits until tomorrow
 
 
@@ -31,9 +31,9 @@ class Student:
     attempts: dict[str, list[Attempt]]
     begun: Collection[str]
     today: date
-    _standings: dict[tuple[str, int], Standing] = field(default_factory=dict)
+    _standings: dict[tuple[str, int], TemplateStanding] = field(default_factory=dict)
 
-    def standing(self, template: Template) -> Standing:
+    def standing(self, template: Template) -> TemplateStanding:
         attempts = self.attempts.get(template.name, [])
         key = template.name, len(attempts)
         if key not in self._standings:
@@ -91,13 +91,15 @@ class Sitting:
             untried = untried[: min(room, max(0, UNTRIED_A_DAY - first_tries))]
             due = due[: room - len(untried)]
             secure = []
-        ready = [template for template in missed if template.name not in self.asked[-GAP:]]
+        ready = [
+            template for template in missed if template.name not in self.asked[-QUESTIONS_BETWEEN:]
+        ]
         resting = [template for template in missed if template not in ready]
-        resting.sort(key=lambda template: self.asked[-GAP:].index(template.name))
+        resting.sort(key=lambda template: self.asked[-QUESTIONS_BETWEEN:].index(template.name))
         return [*ready, *due, *untried, *secure, *resting]
 
 
-def comes_back_today(standing: Standing) -> bool:
+def comes_back_today(standing: TemplateStanding) -> bool:
     return standing.is_missed and 0 < standing.misses_today < MISSES_A_DAY
 
 

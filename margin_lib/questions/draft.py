@@ -29,7 +29,7 @@ from margin_lib.scene.shapes import Panel
 
 Option = TypeVar("Option")
 # Each key completes "This ...", and says what a student did to arrive at its value.
-Mistakes = Mapping[str, Value]
+Misconceptions = Mapping[str, Value]
 LETTERS = "ABCDEFG"
 ENTRIES = ("first entry", "second entry", "third entry", "fourth entry")
 CLAIMS = 4  # statements to choose from, or steps to check
@@ -129,7 +129,7 @@ class Draft:
         text: str,
         right: Number | Root | Vector,
         working: str,
-        mistakes: Mistakes,
+        mistakes: Misconceptions,
     ) -> None:
         """Ask for a number or a vector."""
         if isinstance(right, Vector):
@@ -139,7 +139,12 @@ class Draft:
             self._add(text, Form.NUMBER, right, working, mistakes)
 
     def ask_each(
-        self, text: str, labels: Iterable[str], right: Vector, working: str, mistakes: Mistakes
+        self,
+        text: str,
+        labels: Iterable[str],
+        right: Vector,
+        working: str,
+        mistakes: Misconceptions,
     ) -> None:
         """Ask for one number for each label."""
         self._add(text, Form.LIST, right, working, mistakes, labels=labels)
@@ -150,7 +155,7 @@ class Draft:
         options: Iterable[str],
         right: str | frozenset[str],
         working: str,
-        mistakes: Mistakes,
+        mistakes: Misconceptions,
     ) -> None:
         """Ask for one of the options, or for a set of them."""
         self.require(right)  # an empty answer would look like no answer
@@ -163,7 +168,7 @@ class Draft:
         form: Form,
         right: Value,
         working: str,
-        mistakes: Mistakes,
+        mistakes: Misconceptions,
         labels: Iterable[str] = (),
         options: Iterable[str] = (),
     ) -> None:

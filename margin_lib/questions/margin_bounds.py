@@ -427,7 +427,8 @@ def labelling_that_fails(q: Draft) -> None:
 )
 def constants_of_the_proof(q: Draft) -> None:
     (low, high) = sorted(q.some(range(-3, 6), 2))
-    (top, bottom) = (q.whole(5, 9), q.whole(1, 3))
+    top = q.whole(5, 9)
+    bottom = q.whole(1, 3)
     n = 10 * q.whole(2, 9)
     q.require(low and high)
     q.text = (

@@ -19,6 +19,11 @@ class Slider:
     play: bool = False
     limit: Callable[[Any], float] | None = None
 
+    def allowed(self, state: Any) -> list[float]:
+        """The values that are within the limit."""
+        last = self.limit(state) if self.limit else max(self.values)
+        return [value for value in self.values if value <= last]
+
 
 def round_values(low: int, high: int) -> list[float]:
     """Stops for a logarithmic slider from 10^low to 10^high.

@@ -22,7 +22,8 @@ from margin_lib.scene.shapes import (
     Ticks,
 )
 
-GAP = (np.nan, np.nan)
+PEN_UP = (np.nan, np.nan)
+TRUSTED_FIGURES = 10
 CLASSES: dict[float, tuple[Color, Marker]] = {1: ("positive", "plus"), -1: ("negative", "minus")}
 SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -31,15 +32,25 @@ SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 def number(value: float, decimals: int = 3) -> str:
     """A number for a readout, with a true minus sign and no negative zero.
 
-    >>> number(-0.25), number(-1e-9)
-    ('−0.250', '0.000')
-
-    Rounding error, which differs between a browser and a kernel, does not decide a tie.
-
-    >>> number(2.3125 + 1e-14), number(2.3125 - 1e-14)
-    ('2.312', '2.312')
+    >>> number(-0.25), number(-1e-9), number(2.3125 + 1e-14), number(2.3125 - 1e-14)
+    ('−0.250', '0.000', '2.312', '2.312')
     """
-    return f"{round(float(value), 10):z.{decimals}f}".replace("-", "−")
+    return _written(value, f".{decimals}f")
+
+
+def figures(value: float) -> str:
+    """The same, to four significant figures, for a number whose units may be of any size.
+
+    >>> figures(-2.3e-7), figures(2.3125 + 1e-14), figures(2.3125 - 1e-14)
+    ('−2.3e−07', '2.312', '2.312')
+    """
+    return _written(value, ".4g")
+
+
+def _written(value: float, form: str) -> str:
+    """Rounding error, which differs between a browser and a kernel, must not decide a tie."""
+    trusted = float(f"{value:.{TRUSTED_FIGURES}g}")
+    return f"{trusted:z{form}}".replace("-", "−")
 
 
 def pair(point: ArrayLike, decimals: int = 2) -> str:
@@ -154,7 +165,7 @@ def segments(starts: ArrayLike, ends: ArrayLike) -> Array:
 
 def joined(paths: Iterable[Array]) -> Array:
     """The points of one Line or Area that holds all the paths, with the pen lifted between them."""
-    return np.vstack([GAP, *(part for path in paths for part in (path, GAP))])
+    return np.vstack([PEN_UP, *(part for path in paths for part in (path, PEN_UP))])
 
 
 def feet(X: ArrayLike, w: ArrayLike) -> Array:

@@ -10,6 +10,8 @@ import numpy as np
 
 from margin_lib.scene.shapes import Axes, Point
 
+CLEARANCE = 0.08  # between a new point and the others, as a share of the window's width
+
 
 def row_of(handle: str) -> int | None:
     """3 for the handle "point-3", and None for one that is not a data point."""
@@ -24,6 +26,12 @@ def move(state: Any, handle: str, to: Point) -> Any:
     X = np.array(state.X, dtype=float)
     X[row] = to
     return replace(state, X=X)
+
+
+def within_circle(at: Point, radius: float) -> Point:
+    """The nearest position that is no farther than `radius` from the origin."""
+    shrink = radius / max(radius, float(np.linalg.norm(at)))
+    return shrink * at[0], shrink * at[1]
 
 
 def add(state: Any, at: Point, label: float) -> Any:
@@ -53,8 +61,9 @@ def free_spot(state: Any, axes: Axes, label: float) -> Point:
     y = np.asarray(state.y)
     grid = np.meshgrid(np.linspace(*axes.xlim, 21)[1:-1], np.linspace(*axes.ylim, 21)[1:-1])
     spots = np.round(np.reshape(grid, (2, -1)).T / axes.step) * axes.step
-    home = X[y == label].mean(axis=0) if label in y else spots[-1 if label > 0 else 0]
+    corner = spots[-1] if label > 0 else spots[0]
+    home = X[y == label].mean(axis=0) if label in y else corner
     room = np.linalg.norm(spots[:, None] - X, axis=2).min(axis=1)
-    clear = spots[room >= min(room.max(), 0.08 * (axes.xlim[1] - axes.xlim[0]))]
+    clear = spots[room >= min(room.max(), CLEARANCE * (axes.xlim[1] - axes.xlim[0]))]
     first, second = clear[np.linalg.norm(clear - home, axis=1).argmin()]
     return float(f"{first:.15g}"), float(f"{second:.15g}")

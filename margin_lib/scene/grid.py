@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from html import escape
 
-Cells = Sequence[Sequence[str]]
+TextRows = Sequence[Sequence[str]]
 
 
-def as_text(cells: Cells) -> str:
+def as_text(cells: TextRows) -> str:
     """
     >>> print(as_text([["n", "margin"], ["10", "0.5"]]))
      n  margin
@@ -16,7 +16,7 @@ def as_text(cells: Cells) -> str:
     return "\n".join("  ".join(map(str.rjust, row, widths)) for row in cells)
 
 
-def as_html(cells: Cells) -> str:
+def as_html(cells: TextRows) -> str:
     head = _row(cells[0], "th")
     body = "".join(_row(row, "td") for row in cells[1:])
     return f'<table class="mathjax_ignore"><thead>{head}</thead><tbody>{body}</tbody></table>'

@@ -1,22 +1,18 @@
 """The Jupyter host of a lab. It carries events from the view, and frames back."""
 
 import json
-from pathlib import Path
 from typing import Any
 
 import anywidget
 import traitlets
-from IPython.core.getipython import get_ipython
 
 from margin_lib import record
+from margin_lib.scene import view_files
 from margin_lib.scene.machine import Frame, Machine
+from margin_lib.scene.outputs import running_cell
 
 # For each notebook cell, the lab that it last showed, and that lab's first frame.
 _last_shown: dict[tuple[str, str], tuple[Machine[Any], Frame]] = {}
-
-
-def _read(name: str) -> str:
-    return Path(__file__).with_name(name).read_text(encoding="utf-8")
 
 
 class LabWidget(anywidget.AnyWidget):
@@ -26,15 +22,15 @@ class LabWidget(anywidget.AnyWidget):
     reports that it is idle, and ipykernel 7 omits that report if it was busy with another message.
     """
 
-    _esm = _read("view.js") + _read("jupyter.js")  # anywidget takes one module
-    _css = _read("view.css") + _read("jupyter.css")
+    _esm = view_files.lab_script() + view_files.joined("scene/jupyter.js")
+    _css = view_files.lab_styles() + view_files.joined("scene/jupyter.css")
     # As one string, because both ends of the widget protocol walk through every nested value.
     frame = traitlets.Unicode().tag(sync=True)
     met_before = traitlets.Bool().tag(sync=True)
 
     def __init__(self, lab: Machine[Any]) -> None:
         self._lab = lab
-        met_before = lab.name in record.read(record.Kind.GOAL)
+        met_before = lab.name in record.read(record.TaskKind.GOAL)
         super().__init__(frame=json.dumps(lab.frame), met_before=met_before)
         self.on_msg(self._answer)
 
@@ -44,7 +40,7 @@ class LabWidget(anywidget.AnyWidget):
             return
         frame = self._lab.answer(message["events"])
         if frame["met"] and not self.met_before:
-            record.add(record.Kind.GOAL, frame["met"])
+            record.add(record.TaskKind.GOAL, frame["met"])
             self.met_before = True
         if (text := json.dumps(frame)) == self.frame:  # asked again, so the answer may be lost
             self.send_state("frame")
@@ -56,8 +52,7 @@ def resume_in_this_cell(lab: Machine[Any]) -> None:
 
     A drag selects the lab's cell, so Shift+Enter runs that cell again on its way to the next.
     """
-    request = getattr(get_ipython(), "parent_header", {})
-    cell = request.get("metadata", {}).get("cellId")
+    cell = running_cell()
     if not cell or not lab.name:
         return
     earlier, first_frame = _last_shown.get((cell, lab.name), (lab, None))

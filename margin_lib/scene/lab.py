@@ -4,11 +4,12 @@ import inspect
 import traceback
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from margin_lib.scene import edits
 from margin_lib.scene.controls import Control
 from margin_lib.scene.machine import Machine, State
+from margin_lib.scene.outputs import WIDGET_VIEW, view_of  # noqa: F401
 from margin_lib.scene.scenes import Scene
 from margin_lib.scene.shapes import Point
 
@@ -16,7 +17,6 @@ if TYPE_CHECKING:
     from ipywidgets import Widget
     from matplotlib.figure import Figure
 
-WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 COURSE_LABS = "margin_lib.labs."
 
 
@@ -62,11 +62,6 @@ class Lab(Machine[State]):
         # The live lab hides the outputs after it, so the still shows wherever there is no kernel.
         display(view_of(self.widget), raw=True)
         self.scene.publish(lab=self.name)
-
-
-def view_of(widget: "Widget") -> dict[str, Any]:
-    """A widget as output, without the repr that would be stored in its place."""
-    return {WIDGET_VIEW: {"version_major": 2, "version_minor": 0, "model_id": widget.model_id}}
 
 
 def _maker() -> str:

@@ -31,7 +31,7 @@ KEY_ROW = 19
 TITLE_ROW = 15
 CRAMPED_EDGE = 7  # the space on each side of a cramped panel
 LETTER = 0.56  # the mean width of a letter, as a fraction of the font size
-WIDE = 420  # a narrow window shrinks a panel wider than this, so its small text starts larger
+WIDE_PANEL = 420  # a narrow window shrinks a panel wider than this, so its small text starts larger
 SIDES = [(1, 1), (-1, 1), (1, -1), (-1, -1), (0, 1), (0, -1), (1, 0), (-1, 0)]
 POLYGONS: dict[str, list[Point]] = {
     "square": [(-0.9, -0.9), (0.9, -0.9), (0.9, 0.9), (-0.9, 0.9)],
@@ -59,7 +59,7 @@ class Label:
     bold: bool = False
 
 
-Mark = Line | Area | Dots | Label
+PlacedShape = Line | Area | Dots | Label
 
 
 def as_points(points: ArrayLike) -> Array:
@@ -126,16 +126,16 @@ def to_pixels(axes: Axes, points: ArrayLike) -> Array:
 
 def text_size(axes: Axes) -> float:
     """The size of the ticks, the names of the axes and the key."""
-    return 14 if axes.width > WIDE else 12
+    return 14 if axes.width > WIDE_PANEL else 12
 
 
-def frame(axes: Axes) -> list[Mark]:
+def frame(axes: Axes) -> list[PlacedShape]:
     """The title, grid, ticks and names of the axes."""
     left, top, width, height = plot_box(axes)
     right = left + width
     bottom = top + height
     size = text_size(axes)
-    marks: list[Mark] = []
+    marks: list[PlacedShape] = []
     for value, text in ticks(axes.xlim, width) if axes.xticks is None else axes.xticks:
         x = to_pixels(axes, (value, 0))[0, 0]
         marks += [
@@ -169,11 +169,11 @@ def _grid_line(start: Point, end: Point, text: str) -> Line:
     return Line([start, end], "muted", 0.5) if text == "0" else Line([start, end], "grid", 0.7)
 
 
-def key(panel: Panel) -> tuple[list[Mark], Point]:
+def key(panel: Panel) -> tuple[list[PlacedShape], Point]:
     """The key under a panel, and the size of the whole panel with it."""
     _, top, _, height = plot_box(panel.axes)
     labelled = {s.label: s for s in panel.shapes if isinstance(s, Line | Area | Dots) and s.label}
-    marks: list[Mark] = []
+    marks: list[PlacedShape] = []
     bottom = top + height + BOTTOM + TITLE_ROW * panel.axes.xlabel.count("\n")
     indent, end = _text_edges(panel.axes)
     x = np.inf
@@ -196,9 +196,9 @@ def key(panel: Panel) -> tuple[list[Mark], Point]:
     return marks, (end, y + KEY_ROW / 2)
 
 
-def content(panel: Panel) -> list[Mark]:
+def content(panel: Panel) -> list[PlacedShape]:
     """Everything inside the plotting area but the handles."""
-    marks: list[Mark] = []
+    marks: list[PlacedShape] = []
     for shape in panel.shapes:
         if isinstance(shape, Line | Area | Dots):
             placed = replace(shape, points=to_pixels(panel.axes, shape.points))
@@ -209,7 +209,7 @@ def content(panel: Panel) -> list[Mark]:
     return marks + _place_text(panel)
 
 
-def markers(dots: Dots) -> list[Mark]:
+def markers(dots: Dots) -> list[PlacedShape]:
     """Dots in pixels as circles, polygons and strokes. A large class marker shows its sign."""
     centres = as_points(dots.points)
 
@@ -218,7 +218,7 @@ def markers(dots: Dots) -> list[Mark]:
 
     if dots.marker == "cross":
         return [Line(stamp(STROKES["cross"]), dots.color, 2, opacity=dots.opacity)]
-    marks: list[Mark] = [dots]
+    marks: list[PlacedShape] = [dots]
     if corners := POLYGONS.get("square" if dots.marker == "minus" else dots.marker):
         outline = Line(stamp(corners + corners[:1]), dots.color, 1.5, opacity=dots.opacity)
         marks = [outline if dots.hollow else Area(stamp(corners), dots.color, dots.opacity)]
@@ -227,13 +227,13 @@ def markers(dots: Dots) -> list[Mark]:
     return marks
 
 
-def handle_marks(handle: Handle, at: ArrayLike = (0, 0)) -> list[Mark]:
+def handle_marks(handle: Handle, at: ArrayLike = (0, 0)) -> list[PlacedShape]:
     """A marker with the halo that says it can be dragged."""
     halo = Dots(at, handle.color, size=handle.size + 5.5, opacity=0.2)
     return [halo, *markers(Dots(at, handle.color, handle.marker, handle.size))]
 
 
-def _arrow(start: Array, end: Array, arrow: Arrow) -> list[Mark]:
+def _arrow(start: Array, end: Array, arrow: Arrow) -> list[PlacedShape]:
     length = hypot(*(end - start))
     if not length > 0.5:
         return []
@@ -245,7 +245,7 @@ def _arrow(start: Array, end: Array, arrow: Arrow) -> list[Mark]:
     ]
 
 
-def _place_text(panel: Panel) -> list[Mark]:
+def _place_text(panel: Panel) -> list[PlacedShape]:
     """Put each text on the side, nearest to its wish, that covers the fewest markers and words."""
     texts = [shape for shape in panel.shapes if isinstance(shape, Text)]
     if not texts:
@@ -257,7 +257,7 @@ def _place_text(panel: Panel) -> list[Mark]:
     spots += [as_points(s.points) for s in panel.shapes if isinstance(s, Dots) and s.size >= 5]
     centres = to_pixels(panel.axes, np.concatenate([np.empty((0, 2)), *spots]))
     halves = np.full(centres.shape, 8.0)
-    labels: list[Mark] = []
+    labels: list[PlacedShape] = []
     for text in texts:
         at = to_pixels(panel.axes, text.at)[0]
         if not ((low - 1 <= at) & (at <= high + 1)).all():

@@ -12,7 +12,7 @@ from typing import Any, Generic, TypeVar
 from margin_lib import typed
 from margin_lib.scene import edits, fitting, svg, table
 from margin_lib.scene.controls import Button, Choice, Control, Play, Slider
-from margin_lib.scene.news import Standing, news
+from margin_lib.scene.news import LabAtRest, news
 from margin_lib.scene.scenes import Scene
 from margin_lib.scene.shapes import Point
 
@@ -50,7 +50,7 @@ class Machine(Generic[State]):
         self._factor: float | None = None  # by which the panels are resized, if a host asks
         self._table_is_open = False
         self._query: dict[str, Any] | None = None  # about the text that was last typed
-        self._standing: Standing | None = None  # when the student last let go
+        self._at_rest: LabAtRest | None = None  # when the student last let go
         self.frame: Frame = self._whole(self._picture())
 
     @property
@@ -87,7 +87,7 @@ class Machine(Generic[State]):
         """Go on from where another copy of this lab was left."""
         self._state = other._state
         self._history.extend((None, state) for _, state in other._history)
-        self._standing = None
+        self._at_rest = None
         self.frame = self._whole(self._picture())
 
     def fit(self, room: Point | None) -> Frame:
@@ -203,9 +203,9 @@ class Machine(Generic[State]):
         if self._table_is_open:
             words["tables"] = table.tables(scene, self.controls, self._state, self.editable)
         facts = table.facts(scene, self.controls, self._state)
-        standing = Standing(facts, scene.readout, scene.success)
-        words["news"] = news(self._standing or standing, standing)
-        self._standing = standing
+        at_rest = LabAtRest(facts, scene.readout, scene.success)
+        words["news"] = news(self._at_rest or at_rest, at_rest)
+        self._at_rest = at_rest
         return words
 
     def _bar(self) -> Frame:
@@ -253,8 +253,7 @@ def _values(control: Slider | Choice) -> list[Any]:
 
 def _ahead(slider: Slider, state: Any) -> list[float]:
     """The values that a slider has yet to play through."""
-    last = slider.limit(state) if slider.limit else max(slider.values)
-    return [value for value in slider.values if getattr(state, slider.field) < value <= last]
+    return [value for value in slider.allowed(state) if value > getattr(state, slider.field)]
 
 
 def _operate(control: Control, index: int | None, state: Any) -> Any:

@@ -6,7 +6,7 @@ MOST_CHANGES = 3  # when more things than this change at once, they are counted 
 
 
 @dataclass(frozen=True)
-class Standing:
+class LabAtRest:
     """A lab at rest. `facts` has a sentence for each handle and slider, under its name."""
 
     facts: dict[str, str]
@@ -14,7 +14,7 @@ class Standing:
     success: str
 
 
-def news(before: Standing, after: Standing) -> list[list[str]]:
+def news(before: LabAtRest, after: LabAtRest) -> list[list[str]]:
     """Pairs of a subject and a sentence. The subject is empty, or names a handle or a slider."""
     changed = [[name, fact] for name, fact in after.facts.items() if before.facts.get(name) != fact]
     added = len(after.facts) - len(before.facts)

@@ -6,7 +6,7 @@ from typing import TypeVar
 import ipywidgets
 from IPython.display import DisplayHandle
 
-from margin_lib.scene.lab import view_of
+from margin_lib.scene.outputs import view_of
 
 Item = TypeVar("Item")
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from html import escape
 
+from margin_lib.scene.outputs import still_note
 from margin_lib.scene.shapes import Panel
 
 STILL_NOTE = (
@@ -49,6 +50,6 @@ class Scene:
         lines.append(f"<i>{escape(self.description)}</i>")
         about = {}
         if lab is not None:
-            lines.append(still.still_note(STILL_NOTE))
+            lines.append(still_note(STILL_NOTE))
             about = {"lab": lab, "goal": self.goal}
         still.publish_panels(self.panels, repr(self), "<br>".join(lines), about)

@@ -18,7 +18,7 @@ from matplotlib.patheffects import withStroke
 from matplotlib.transforms import Affine2D
 
 from margin_lib.scene import layout
-from margin_lib.scene.layout import Label, Mark
+from margin_lib.scene.layout import Label, PlacedShape
 from margin_lib.scene.shapes import COLORS, Area, Dots, Handle, Line, Panel
 
 DPI = 96  # CSS pixels to the inch
@@ -28,13 +28,6 @@ LINE_HEIGHT = 19
 READOUT_SIZE = 13
 ALIGN: dict[str, Literal["left", "center", "right"]]
 ALIGN = {"start": "left", "middle": "center", "end": "right"}
-
-# A saved widget has no kernel when the notebook is opened again. A trusted notebook would show an
-# error in its place. An untrusted one shows no widget, and drops this rule.
-HIDE_DEAD_WIDGET = (
-    "<style>.jp-OutputArea:has(.margin-still) .lm-Panel:not(:has(.lm-Widget))"
-    " { display: none }</style>"
-)
 
 
 def figure(panels: Sequence[Panel], readout: str = "") -> Figure:
@@ -89,11 +82,6 @@ def publish_panels(panels: Sequence[Panel], text: str, caption: str, about: dict
     _publish(figure(panels), text, caption, classes, {"cuts": cuts, **about})
 
 
-def still_note(text: str) -> str:
-    """HTML for the words that stand in for a widget. It also hides the widget once that is dead."""
-    return f'<i class="margin-still">{escape(text)}</i>{HIDE_DEAD_WIDGET}'
-
-
 def _publish(
     figure: Figure, text: str, caption: str, classes: list[str], about: dict[str, Any]
 ) -> None:
@@ -108,7 +96,7 @@ def _publish(
 
 def _draw(
     canvas: Canvas,
-    marks: Iterable[Mark],
+    marks: Iterable[PlacedShape],
     origin: tuple[float, float],
     clip: tuple[float, float, float, float] | None = None,
 ) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from margin_lib.scene import layout
-from margin_lib.scene.layout import Label, Mark
+from margin_lib.scene.layout import Label, PlacedShape
 from margin_lib.scene.shapes import Area, Axes, Color, Dots, Handle, Marker, Panel
 
 
@@ -51,11 +51,11 @@ def _look(color: Color, marker: Marker, size: float) -> str:
     return _markup(layout.handle_marks(Handle("", (0, 0), color, marker, size=size)))
 
 
-def _markup(marks: Iterable[Mark]) -> str:
+def _markup(marks: Iterable[PlacedShape]) -> str:
     return "".join(map(_element, marks))
 
 
-def _element(mark: Mark) -> str:
+def _element(mark: PlacedShape) -> str:
     color = f"var(--margin-{mark.color})"
     if isinstance(mark, Label):
         turn = f'transform="rotate(-90 {mark.x:.1f} {mark.y:.1f})" ' if mark.upright else ""

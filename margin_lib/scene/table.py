@@ -15,14 +15,17 @@ from margin_lib.scene.controls import Control, Slider
 from margin_lib.scene.scenes import Scene
 from margin_lib.scene.shapes import Axes, Dots, Handle, Panel, Point, Text
 
-Table = dict[str, Any]
-Row = dict[str, Any]
+ShownTable = dict[str, Any]
+ShownRow = dict[str, Any]
 
 CLASS_NAMES = {"plus": "label +1", "minus": "label −1"}
+SAME_PLACE = 1e-9  # Positions lie on a grid, so a smaller difference is rounding error.
 MOST_MARKS = 12  # more than this under one entry of the key are a cloud, and are not listed
 
 
-def tables(scene: Scene, controls: Sequence[Control], state: Any, editable: bool) -> list[Table]:
+def tables(
+    scene: Scene, controls: Sequence[Control], state: Any, editable: bool
+) -> list[ShownTable]:
     """One for each panel with handles or data points, and one for the sliders."""
     found = []
     listed: set[str] = set()  # a handle may be on two panels
@@ -54,7 +57,7 @@ def position(scene: Scene, name: str, axis: int, text: str) -> Point | None:
 
 def stop(slider: Slider, state: Any, text: str) -> int:
     """The index of the slider's value that is written so, or is nearest to the number typed."""
-    values = _allowed(slider, state)
+    values = slider.allowed(state)
     texts = [slider.text(value).lower() for value in values]
     if text.strip().lower() in texts:
         return texts.index(text.strip().lower())
@@ -105,7 +108,7 @@ def _shown(axes: Axes, axis: int, coordinate: float) -> str:
                 return text
         coordinate = float(f"{10**coordinate:.3g}")
     digits = np.format_float_positional(coordinate, 6, fractional=False, trim="-")
-    return "0" if abs(coordinate) < 1e-9 * axes.step else digits.replace("-", "−")
+    return "0" if abs(coordinate) < SAME_PLACE * axes.step else digits.replace("-", "−")
 
 
 def _ends(axes: Axes, axis: int) -> tuple[str, str]:
@@ -129,7 +132,7 @@ def _coordinate(axes: Axes, axis: int, text: str) -> float:
     return float(f"{round(value / axes.step) * axes.step:.15g}")
 
 
-def _panel_table(panel: Panel, handles: list[Handle], editable: bool) -> Table:
+def _panel_table(panel: Panel, handles: list[Handle], editable: bool) -> ShownTable:
     axes = panel.axes
     fixed = _fixed_points(panel)
     free = sorted({axis for handle in handles for axis in _free_axes(handle)})
@@ -150,7 +153,7 @@ def _panel_table(panel: Panel, handles: list[Handle], editable: bool) -> Table:
     }
 
 
-def _handle_row(panel: Panel, handle: Handle, shown_axes: list[int], editable: bool) -> Row:
+def _handle_row(panel: Panel, handle: Handle, shown_axes: list[int], editable: bool) -> ShownRow:
     name = _name(handle)
     at = np.ravel(handle.at).tolist()
     cells: list[dict[str, Any]] = []
@@ -187,7 +190,7 @@ def _fixed_points(panel: Panel) -> list[tuple[str, list[float]]]:
 
 
 def _is_among(at: list[float], points: Any) -> bool:
-    return bool((abs(layout.as_points(points) - at) < 1e-9).all(axis=1).any())
+    return bool((abs(layout.as_points(points) - at) < SAME_PLACE).all(axis=1).any())
 
 
 def _notes(panel: Panel, at: list[float]) -> str:
@@ -201,17 +204,12 @@ def _notes(panel: Panel, at: list[float]) -> str:
     return "; ".join(dict.fromkeys(notes))
 
 
-def _allowed(slider: Slider, state: Any) -> list[float]:
-    last = slider.limit(state) if slider.limit else max(slider.values)
-    return [value for value in slider.values if value <= last]
-
-
 def _range(slider: Slider, state: Any) -> str:
-    values = _allowed(slider, state)
+    values = slider.allowed(state)
     return f"from {slider.text(values[0])} to {slider.text(values[-1])}"
 
 
-def _slider_row(number: int, slider: Slider, state: Any) -> Row:
+def _slider_row(number: int, slider: Slider, state: Any) -> ShownRow:
     cell = {
         "text": slider.text(getattr(state, slider.field)),
         "label": slider.label,

@@ -8,7 +8,7 @@ import numpy as np
 from margin_lib.inputs import Array
 from margin_lib.solvers.arithmetic import EPS, norm
 from margin_lib.solvers.certify import STRICT, TIE, TOLERANCE
-from margin_lib.solvers.finish import CANCELLATION, Answer, finish, is_hard
+from margin_lib.solvers.finish import CANCELLATION, Solution, finish, is_hard
 from margin_lib.solvers.guess import guess, guess_from_gram, warm_start
 
 WIDE = 50  # With fewer columns, the points themselves are quicker than their Gram matrix.
@@ -19,7 +19,7 @@ ROUNDINGS = 500  # Rounding w moves margins by EPS |w|, so a huge w needs a luck
 COLD_ROWS = 1000  # With no guess the number of steps grows with n, so stop trying that here.
 
 
-def candidates(X: Array, y: Array, C: Array, intercept: bool) -> Iterator[Answer]:
+def candidates(X: Array, y: Array, C: Array, intercept: bool) -> Iterator[Solution]:
     """Pairs (w, alpha). Nearly always the first one is certified."""
     n, d = X.shape
     if d > max(WIDE, 2 * n if is_hard(C) else n / 2):
@@ -31,13 +31,13 @@ def candidates(X: Array, y: Array, C: Array, intercept: bool) -> Iterator[Answer
     yield from _with_no_guess(X, y, C, intercept)
 
 
-def solve(X: Array, y: Array, C: Array, intercept: bool) -> Answer:
+def solve(X: Array, y: Array, C: Array, intercept: bool) -> Solution:
     """The usual way: guess, and then finish."""
     alpha, active = guess(X, y, C, intercept)
     return finish(X, y, C, intercept, alpha, active)
 
 
-def _through_gram_matrix(X: Array, y: Array, C: Array, intercept: bool) -> Iterator[Answer]:
+def _through_gram_matrix(X: Array, y: Array, C: Array, intercept: bool) -> Iterator[Solution]:
     """With many columns, n x n inner products are less work than the points."""
     K = X @ X.T
     alpha, seems_exact = guess_from_gram(K, y, C, intercept)
@@ -50,7 +50,7 @@ def _through_gram_matrix(X: Array, y: Array, C: Array, intercept: bool) -> Itera
     yield finish(X, y, C, intercept, alpha, active)
 
 
-def _with_equal_rows_merged(X: Array, y: Array, C: Array, intercept: bool) -> Iterator[Answer]:
+def _with_equal_rows_merged(X: Array, y: Array, C: Array, intercept: bool) -> Iterator[Solution]:
     """Equal rows act as one, whose C is their total."""
     n, d = X.shape
     key = X @ np.sin(np.arange(1, d + 1)) + y  # Unequal rows hardly ever share a key.
@@ -61,7 +61,7 @@ def _with_equal_rows_merged(X: Array, y: Array, C: Array, intercept: bool) -> It
         yield w, C * (alpha / total)[group]
 
 
-def _with_no_guess(X: Array, y: Array, C: Array, intercept: bool) -> Iterator[Answer]:
+def _with_no_guess(X: Array, y: Array, C: Array, intercept: bool) -> Iterator[Solution]:
     """At the edge of double precision, another order of the same steps may round more kindly."""
     n = len(y)
     for row in range(min(n, RETRIES, COLD_ROWS // n)):

@@ -28,7 +28,7 @@ ON_BOUND = 1e-12  # A multiplier this near to 0 or C, beside the largest, is on 
 NEGLIGIBLE = 1e-9  # Rounding a multiplier or w to 0 must never move a margin by more.
 STEPS_A_DIMENSION = 50  # far more than a solvable problem takes
 
-Answer = tuple[Array | None, Array]  # w and alpha
+Solution = tuple[Array | None, Array]  # w and alpha
 
 
 def is_hard(C: Array) -> bool:
@@ -36,7 +36,9 @@ def is_hard(C: Array) -> bool:
     return C[0] == math.inf
 
 
-def finish(X: Array, y: Array, C: Array, intercept: bool, alpha: Array, rows: list[int]) -> Answer:
+def finish(
+    X: Array, y: Array, C: Array, intercept: bool, alpha: Array, rows: list[int]
+) -> Solution:
     """The best w and alpha found from a feasible alpha and its active rows, not yet certified.
 
     If the dual is unbounded, w is None and alpha is the direction in which it grows for ever.

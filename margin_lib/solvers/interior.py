@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from margin_lib.inputs import Array, Indices
-from margin_lib.solvers.newton import Step, by_columns, by_rows
+from margin_lib.solvers.newton import NewtonStep, by_columns, by_rows
 
 MOST_STEPS = 60
 INSIDE = 0.99  # how much of the way to a bound a step may go
@@ -97,7 +97,7 @@ def _settled(share: Array, gap: Array) -> NDArray:
     return np.minimum(share[0], share[1]) < SETTLED * share[0].max() * np.abs(excess)
 
 
-def _direction(step: Step, room: Array, gap: Array) -> Direction:
+def _direction(step: NewtonStep, room: Array, gap: Array) -> Direction:
     """A trial step towards mu = 0 shows how far mu can safely fall."""
 
     def towards(products: Array | float) -> Direction:

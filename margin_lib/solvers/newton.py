@@ -14,12 +14,13 @@ import numpy as np
 from margin_lib.inputs import Array, Indices
 
 LIBRARY_ROWS = 50  # From here libraries save time. Most labs have fewer, so wait for no import.
-Step = Callable[[Array], tuple[Array, Array, float]]  # from goals to the change in alpha, w and b
+# From goals to the change in alpha, w and b.
+NewtonStep = Callable[[Array], tuple[Array, Array, float]]
 
 
 def by_columns(
     X: Array, y: Array, intercept: bool, alpha: Array, rows: Indices, weight: Array
-) -> Step:
+) -> NewtonStep:
     """The unknowns are w's entries. X's last column is 1, for b, or 0 if there is no intercept."""
     root = np.sqrt(weight)
     Z = (X if len(rows) == len(X) else X[rows]) * (root * y[rows])[:, None]
@@ -41,7 +42,7 @@ def by_columns(
 
 def by_rows(
     K: Array, y: Array, intercept: bool, alpha: Array, rows: Indices, weight: Array
-) -> Step:
+) -> NewtonStep:
     """The unknowns are the rows' coefficients alpha y. These stand for w, as f = K @ w + b."""
     solve = factored(K, rows, 1 / weight)
     per_b = solve(np.ones(len(rows)))  # Raising b by 1 lowers w by this.

@@ -14,7 +14,7 @@ from itertools import count
 from nbformat import NotebookNode, ValidationError, v4, validate
 
 from margin_lib.updates import offers, origin
-from margin_lib.updates.origin import Origin, digest, outputs_digest, text_digest
+from margin_lib.updates.origin import CopiedVersion, digest, outputs_digest, text_digest
 
 Cells = dict[str, NotebookNode]  # in order, each under the id that the base has for it, if any
 MINOR_WITH_IDS = 5
@@ -35,7 +35,7 @@ class Changes:
 class _Merge:
     """Decides what becomes of each cell. `notes` are by the cell that they are about."""
 
-    base: Origin
+    base: CopiedVersion
     mine: Cells
     course: Cells
     cells: Cells = field(default_factory=dict)
@@ -140,7 +140,7 @@ def first_copy(name: str, course: NotebookNode) -> NotebookNode:
 
 
 def merge(
-    name: str, base: Origin, mine: NotebookNode, course: NotebookNode
+    name: str, base: CopiedVersion, mine: NotebookNode, course: NotebookNode
 ) -> tuple[NotebookNode, Changes]:
     """`mine`, with what the course has changed since `base`."""
     course = first_copy(name, course)
@@ -181,7 +181,7 @@ def _new_id(cell: NotebookNode, taken: set[str]) -> str:
     return next(candidate for candidate in candidates if candidate not in taken)
 
 
-def _identify(cells: Sequence[NotebookNode], base: Origin) -> Cells:
+def _identify(cells: Sequence[NotebookNode], base: CopiedVersion) -> Cells:
     """A cell that lost its id, as by cut and paste or in another editor, is known by its text."""
     present = {cell.id for cell in cells}
     missing: dict[str, list[str]] = {}

@@ -16,7 +16,7 @@ DIGITS = 12
 
 
 @dataclass(frozen=True)
-class Origin:
+class CopiedVersion:
     """Digests of each cell by its id, in order, and of each entry of the metadata."""
 
     texts: dict[str, str]
@@ -47,11 +47,11 @@ def record(name: str, course: NotebookNode) -> dict[str, Any]:
     return {"file": name, "cells": [" ".join(row) for row in rows], "metadata": _entries(course)}
 
 
-def read(name: str, copy: NotebookNode) -> Origin | None:
+def read(name: str, copy: NotebookNode) -> CopiedVersion | None:
     """None if the record is missing or damaged, or is that of another notebook."""
     try:
         stored = copy.metadata[KEY]
-        base = Origin({}, {}, {}, list(stored["metadata"]))
+        base = CopiedVersion({}, {}, {}, list(stored["metadata"]))
         for row in stored["cells"]:
             cell_id, text, outputs, *entries = row.split()
             base.texts[cell_id] = text

@@ -58,7 +58,7 @@ def test_a_missed_question_comes_back_after_a_few_others_with_new_numbers():
     visit = lesson()
     missed = visit.question
     visit.answer(rightly=False)
-    for _ in range(sitting.GAP):
+    for _ in range(sitting.QUESTIONS_BETWEEN):
         visit.send("next")
         assert visit.name != NAME
         visit.answer(rightly=True)

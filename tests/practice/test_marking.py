@@ -6,13 +6,13 @@ from fractions import Fraction
 import pytest
 
 from margin_lib.practice import markup, subjects
-from margin_lib.practice.marking import Mark, Outcome, mark
+from margin_lib.practice.marking import PartOutcome, PartResult, mark
 from margin_lib.questions.question import Form, Mistake, Part
 from margin_lib.questions.values import root
 from margin_lib.questions.vector import vector
 from tests.practice.students import as_given
 
-RIGHT, WRONG, QUERIED = Outcome
+RIGHT, WRONG, QUERIED = PartOutcome
 TEMPLATES = [t for each in (*subjects.lessons(), subjects.PREREQUISITES) for t in each.templates]
 THIRDS = Part("", Form.NUMBER, Fraction(2, 3), "", (Mistake(Fraction(2, 9), "Squared."),))
 ROOT = Part("", Form.NUMBER, root(Fraction(1, 2)), "", ())
@@ -59,16 +59,18 @@ def test_an_answer(part, given, outcome):
 
 @pytest.mark.parametrize("text", ["2/9", "0.222", "0.22"])
 def test_a_misconception_is_named_however_it_is_typed(text):
-    assert mark(THIRDS, [text]) == Mark(WRONG, "Squared.")
+    assert mark(THIRDS, [text]) == PartResult(WRONG, "Squared.")
 
 
 @pytest.mark.parametrize("template", TEMPLATES, ids=lambda template: template.name)
 def test_every_key_is_right_and_every_misconception_is_named(template):
     for seed in range(3):
         for part in template.draw(random.Random(seed)).parts:
-            assert mark(part, as_given(part, part.right)) == Mark(RIGHT)
+            assert mark(part, as_given(part, part.right)) == PartResult(RIGHT)
             for mistake in part.mistakes:
-                assert mark(part, as_given(part, mistake.value)) == Mark(WRONG, mistake.explanation)
+                assert mark(part, as_given(part, mistake.value)) == PartResult(
+                    WRONG, mistake.explanation
+                )
 
 
 def test_what_the_student_typed_stays_text():

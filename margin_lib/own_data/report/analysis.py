@@ -22,6 +22,8 @@ from margin_lib.own_data.tables.reading import Table, read_table
 RARE = 0.2  # A class with a smaller share of the rows is weighted.
 UNEQUAL = 0.4  # So is one with a smaller share than this, if a plain fit misses most of it.
 FIT_CELLS = 300_000  # about as many as the solver fits in a second
+FEWEST_FIT_ROWS = 1_000
+MOST_FIT_ROWS = 20_000
 BAR_CELLS = 5_000  # A smaller table needs no progress bar.
 
 
@@ -59,9 +61,11 @@ def margin_report(
     y = table.y
     every = np.arange(len(table.y))
     call = [table.arguments, f"seed={seed}"]
-    call += [f"repeats={repeats!r}"] if repeats != "auto" else []
-    call += [f"fit_rows={fit_rows}"] if fit_rows else []
-    fit_rows = fit_rows or min(20_000, max(1_000, FIT_CELLS // X.shape[1] // 1_000 * 1_000))
+    if repeats != "auto":
+        call.append(f"repeats={repeats!r}")
+    if fit_rows:
+        call.append(f"fit_rows={fit_rows}")
+    fit_rows = fit_rows or _default_fit_rows(X.shape[1])
     # Each part has its own stream, so that none depends on how much another one draws.
     shuffling, testing, fitting = np.random.default_rng(seed).spawn(3)
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
@@ -133,6 +137,12 @@ def margin_report(
         fit_rows=fit_rows,
         seed=seed,
     )
+
+
+def _default_fit_rows(d: int) -> int:
+    """A whole number of thousands."""
+    rows = FIT_CELLS // d // 1_000 * 1_000
+    return min(max(rows, FEWEST_FIT_ROWS), MOST_FIT_ROWS)
 
 
 def _as_table(data: Any, y: Any, label: str | int | None, options: dict[str, Any]) -> Table:

@@ -7,18 +7,18 @@ from itertools import groupby
 from textwrap import fill
 
 from margin_lib.own_data.report.results import Findings
-from margin_lib.own_data.report.wording import Block, Kind, blocks
+from margin_lib.own_data.report.wording import Block, BlockKind, blocks
 from margin_lib.scene import grid
 from margin_lib.words import some
 
 FRAME = '<div class="margin-report mathjax_ignore" style="max-width:52em; overflow-wrap:anywhere">'
 HEADING = '<p style="font-size: %s; margin: 0.9em 0 0.4em; text-align: left"><b>{text}</b></p>'
 MARKUP = {  # An <h3> would put the user's text in the table of contents.
-    Kind.TITLE: HEADING % "130%",
-    Kind.HEADING: HEADING % "110%",
-    Kind.TEXT: '<p style="text-align: left"><b>{lead}</b> {text}</p>',
-    Kind.CODE: '<p style="text-align: left"><b>{lead}</b> <code>{text}</code></p>',
-    Kind.PICTURE: '<img alt="{text}" width="{width}" style="max-width: 100%" '
+    BlockKind.TITLE: HEADING % "130%",
+    BlockKind.HEADING: HEADING % "110%",
+    BlockKind.TEXT: '<p style="text-align: left"><b>{lead}</b> {text}</p>',
+    BlockKind.CODE: '<p style="text-align: left"><b>{lead}</b> <code>{text}</code></p>',
+    BlockKind.PICTURE: '<img alt="{text}" width="{width}" style="max-width: 100%" '
     'src="data:image/png;base64,{png}">'
     '<p style="font-size: 90%; text-align: left"><i>{text}</i></p>',
 }
@@ -36,7 +36,7 @@ class MarginReport(Findings):
     """In a notebook it shows as pictures and sentences, and anywhere else as the sentences."""
 
     def __repr__(self) -> str:
-        return "\n\n".join(_text(b) for b in blocks(self) if b.kind is not Kind.PICTURE)
+        return "\n\n".join(_text(b) for b in blocks(self) if b.kind is not BlockKind.PICTURE)
 
     def html(self) -> str:
         """The report with its pictures, in ASCII, as HTML that needs no other file."""
@@ -56,7 +56,9 @@ class MarginReport(Findings):
         from margin_lib.own_data.report.pictures import draw
         from margin_lib.scene.still import publish
 
-        for picture, run in groupby(blocks(self), lambda b: b if b.kind is Kind.PICTURE else None):
+        for picture, run in groupby(
+            blocks(self), lambda b: b if b.kind is BlockKind.PICTURE else None
+        ):
             if picture:
                 publish(draw(self, picture.lead), picture.content)
             else:
@@ -65,17 +67,17 @@ class MarginReport(Findings):
                 display({"text/html": html, "text/plain": "\n\n".join(map(_text, words))}, raw=True)
 
     def _markup(self, block: Block) -> str:
-        if block.kind is Kind.GRID:
+        if block.kind is BlockKind.GRID:
             return grid.as_html(block.content)
-        if block.kind is Kind.BULLETS:
+        if block.kind is BlockKind.BULLETS:
             return f"<ul>{''.join(f'<li>{escape(item)}</li>' for item in block.content)}</ul>"
-        if block.kind is Kind.NAMES:
-            markup = FOLDED if len(block.content) > MOST_UNFOLDED else MARKUP[Kind.TEXT]
+        if block.kind is BlockKind.NAMES:
+            markup = FOLDED if len(block.content) > MOST_UNFOLDED else MARKUP[BlockKind.TEXT]
             text = escape(f"{', '.join(block.content)}.")
             return markup.format(lead=block.lead, count=len(block.content), text=text)
         image = ""
         width = 0
-        if block.kind is Kind.PICTURE:
+        if block.kind is BlockKind.PICTURE:
             from margin_lib.own_data.report.pictures import draw
             from margin_lib.scene.still import png
 
@@ -87,14 +89,14 @@ class MarginReport(Findings):
 
 def _text(block: Block) -> str:
     match block.kind:
-        case Kind.TITLE | Kind.HEADING:
+        case BlockKind.TITLE | BlockKind.HEADING:
             return f"{block.content}\n{'-' * len(block.content)}"
-        case Kind.BULLETS:
+        case BlockKind.BULLETS:
             return "\n".join(fill(f"- {i}", 88, subsequent_indent="  ") for i in block.content)
-        case Kind.NAMES:
+        case BlockKind.NAMES:
             return fill(f"{block.lead} {some(block.content, MOST_PRINTED)}.", 88)
-        case Kind.GRID:
+        case BlockKind.GRID:
             return grid.as_text(block.content)
-        case Kind.CODE:
+        case BlockKind.CODE:
             return f"{block.lead}\n{block.content}"
     return fill(f"{block.lead} {block.content}".strip(), 88)

@@ -14,30 +14,31 @@ from margin_lib.risk import Estimate
 from margin_lib.words import count, name_rows, shortened, some
 
 MOST_DOTS = 2_000
+ONE_IN_A_MILLION = 1e-6
 BY_CHANCE = 0.05  # Separability that coin tosses achieve this often is weak evidence.
-Kind = Enum("Kind", "TITLE HEADING TEXT CODE NAMES BULLETS GRID PICTURE")
+BlockKind = Enum("BlockKind", "TITLE HEADING TEXT CODE NAMES BULLETS GRID PICTURE")
 
 
 class Block(NamedTuple):
     content: Any  # text, a list of items, a table's rows with the header first, or a caption
     lead: str = ""  # a verdict, which comes first and in bold, or the name of a picture
-    kind: Kind = Kind.TEXT
+    kind: BlockKind = BlockKind.TEXT
 
 
 def blocks(report: Findings) -> Iterator[Block]:
     title = f"Margin report on {named(report.name)}" if report.name else "Margin report"
-    yield Block(title, kind=Kind.TITLE)
+    yield Block(title, kind=BlockKind.TITLE)
     yield from _sample(report)
     for heading, section in {
         "How well does it predict?": _prediction(report),
         "Is it separable?": _separability(report),
         "Where do the rows lie?": _classifier(report),
         "How robust is it?": _robustness(report),
-        "How far to trust this": [Block(list(_cautions(report)), kind=Kind.BULLETS)],
+        "How far to trust this": [Block(list(_cautions(report)), kind=BlockKind.BULLETS)],
     }.items():
         if content := list(section):
-            yield from (Block(heading, kind=Kind.HEADING), *content)
-    yield Block(report.call, "To make this report again:", Kind.CODE)
+            yield from (Block(heading, kind=BlockKind.HEADING), *content)
+    yield Block(report.call, "To make this report again:", BlockKind.CODE)
 
 
 def named(text: str) -> str:
@@ -80,16 +81,18 @@ def _class(report: Findings, sign: int) -> str:
 def _sample(report: Findings) -> Iterator[Block]:
     plus, minus = (f"{_class(report, s)} ({count((report.y == s).sum(), 'row')})" for s in (1, -1))
     size = f"{count(len(report.y), 'row')} and {count(len(report.feature_names), 'feature')}"
-    classes = f"The label is {named(report.label)}: +1 is {plus} and −1 is {minus}"
-    classes = classes if report.label else f"They are in {plus} and {minus}"
+    if report.label:
+        classes = f"The label is {named(report.label)}: +1 is {plus} and −1 is {minus}"
+    else:
+        classes = f"They are in {plus} and {minus}"
     yield Block(f"{size}. {classes}. {report.numbering}")
 
     constant = set(report.constant)
     if used := [named(name) for j, name in enumerate(report.feature_names) if j not in constant]:
-        yield Block(used, "Features used:", Kind.NAMES)
+        yield Block(used, "Features used:", BlockKind.NAMES)
     if constant:
         names = [named(report.feature_names[j]) for j in report.constant]
-        yield Block(names, "Constant, and so of no use to a classifier:", Kind.NAMES)
+        yield Block(names, "Constant, and so of no use to a classifier:", BlockKind.NAMES)
 
     notes = list(report.notes)
     groups = len(np.unique(report.together))
@@ -109,7 +112,7 @@ def _sample(report: Findings) -> Iterator[Block]:
             "interval allows for it. If you know that they are independent, give repeats='cases'."
         )
     if notes:
-        yield Block(notes, kind=Kind.BULLETS)
+        yield Block(notes, kind=BlockKind.BULLETS)
 
 
 def _prediction(report: Findings) -> Iterator[Block]:
@@ -133,8 +136,13 @@ def _prediction(report: Findings) -> Iterator[Block]:
     )
     rate = result.balanced_error if report.weighted else result.error
     baseline = 0.5 if report.weighted else result.baseline
-    verdict = "Worse" if rate.low > baseline else "Not clearly better"
-    verdict = f"{'Better' if rate.high < baseline else verdict} than always giving the same answer."
+    if rate.high < baseline:
+        comparison = "Better"
+    elif rate.low > baseline:
+        comparison = "Worse"
+    else:
+        comparison = "Not clearly better"
+    verdict = f"{comparison} than always giving the same answer."
     if report.weighted:
         yield Block(
             f"The balanced error, which is the mean of the two classes’ error rates, is "
@@ -187,7 +195,7 @@ def _separability(report: Findings) -> Iterator[Block]:
                 rows.append([units, *map(figures, (found.margin, found.R, found.ratio))])
             else:
                 rows.append([units, "beyond double precision", "", ""])
-        yield Block(rows, kind=Kind.GRID)
+        yield Block(rows, kind=BlockKind.GRID)
 
 
 def _classifier(report: Findings) -> Iterator[Block]:
@@ -202,8 +210,10 @@ def _classifier(report: Findings) -> Iterator[Block]:
     if len(classifier.fitted) == report.fit_rows < n and classifier.C:
         text += f" It was fitted on a random {report.fit_rows:,} rows."
     if not classifier.w.any():
-        answer = f"calls every row {_class(report, 1 if classifier.b > 0 else -1)}"
-        answer = answer if classifier.b else "gives every row the score 0"
+        if classifier.b:
+            answer = f"calls every row {_class(report, 1 if classifier.b > 0 else -1)}"
+        else:
+            answer = "gives every row the score 0"
         yield Block(f"{text} It {answer}, so it has no decision boundary.", "w = 0.")
         return
     text += f" It has {count(len(support), 'support vector')}: {_rows(report, support)}."
@@ -218,7 +228,7 @@ def _classifier(report: Findings) -> Iterator[Block]:
     )
     if n > MOST_DOTS:
         caption += f" At most {MOST_DOTS // 2:,} random rows of each class are drawn."
-    yield Block(caption, "margins", Kind.PICTURE)
+    yield Block(caption, "margins", BlockKind.PICTURE)
 
 
 def _robustness(report: Findings) -> Iterator[Block]:
@@ -233,14 +243,14 @@ def _robustness(report: Findings) -> Iterator[Block]:
         f"and the median is {bound(np.median(length))}. In the ℓ∞ norm, where all features may "
         f"move that far at once, they are {bound(each.min())} and {bound(np.median(each))}."
     )
-    yield Block("Rows still correct after the worst perturbation.", "radii", Kind.PICTURE)
+    yield Block("Rows still correct after the worst perturbation.", "radii", BlockKind.PICTURE)
     u = classifier.w / np.linalg.norm(classifier.w)
     rows = [["features of largest weight", "weight", "change that flips the median row"]]
     for j in (-np.abs(u).round(9)).argsort(kind="stable")[: min(5, np.count_nonzero(u.round(3)))]:
         weight = f"{u[j]:+.3f}"
         change = np.median(length) * classifier.scale[j] / abs(u[j])
         rows.append([shortened(report.feature_names[j]), weight.replace("-", "−"), figures(change)])
-    yield Block(rows, kind=Kind.GRID)
+    yield Block(rows, kind=BlockKind.GRID)
     yield Block(
         f"The weights are those of w/‖w‖, and a positive one points to {_class(report, 1)}. Each "
         "change is to that feature alone, in its own units. A category can change only by 1."
@@ -254,7 +264,9 @@ def _cautions(report: Findings) -> Iterator[str]:
     if report.possible_groups is not None:
         rows = f"{count(chance.rows, 'set')} of rows that share a label"
     shape = f"With {rows} in {count(chance.rank, 'dimension')}"
-    odds = "under one in a million" if tosses < 1e-6 else f"at most {bound(tosses, ROUND_CEILING)}"
+    odds = f"at most {bound(tosses, ROUND_CEILING)}"
+    if tosses < ONE_IN_A_MILLION:
+        odds = "under one in a million"
     if not report.separable:
         yield "Only linear classifiers were tried. A kernel may do better (lesson 11)."
     elif chance.rank == chance.rows - 1:

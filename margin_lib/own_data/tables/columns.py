@@ -9,7 +9,7 @@ from itertools import dropwhile, islice
 from numbers import Integral
 
 from margin_lib.own_data.tables.numbers import is_number
-from margin_lib.own_data.tables.sheet import Row, Sheet, filled, first_rows
+from margin_lib.own_data.tables.sheet import NumberedRow, Sheet, filled, first_rows
 from margin_lib.words import name_rows, quote, some, written
 
 # What pandas and R's readr call a column with no name, and the names that can only be an index.
@@ -37,7 +37,7 @@ class Layout:
         """A column's name, or its place if it has none."""
         return self.names.get(column, place(column))
 
-    def rows(self) -> Iterator[Row]:
+    def rows(self) -> Iterator[NumberedRow]:
         """The rows below the header."""
         if self.sheet.names is not None:
             return self.sheet.rows()
@@ -127,7 +127,7 @@ def find_layout(sheet: Sheet, header: int | bool | None, label: str | None = Non
     return _name_columns(sheet, number, number + 1, names, notes)
 
 
-def _find_header(sample: list[Row], label: str | None) -> Row:
+def _find_header(sample: list[NumberedRow], label: str | None) -> NumberedRow:
     """The row of names. It may lie under a title, and an index column may lack a name."""
     wide = [row for row in sample if len(filled(row[1])) > 1]
     if not wide:
@@ -164,7 +164,7 @@ def _find_header(sample: list[Row], label: str | None) -> Row:
     return header
 
 
-def _has_row_names(sheet: Sheet, names: list[str], rows: Iterator[Row]) -> bool:
+def _has_row_names(sheet: Sheet, names: list[str], rows: Iterator[NumberedRow]) -> bool:
     """R's write.table starts each row with a name of its own, and gives that column no header."""
     body = [cells for _, cells in islice(rows, 200)]
     if sheet.separator is None or not body or not names[-1].strip():

@@ -10,7 +10,7 @@ from functools import partial
 from itertools import islice
 
 from margin_lib.own_data.tables.numbers import is_number
-from margin_lib.own_data.tables.sheet import Row, Sheet, filled, first_rows
+from margin_lib.own_data.tables.sheet import NumberedRow, Sheet, filled, first_rows
 
 # Left to choose among every encoding, the detector misreads short Windows-1252 files.
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
@@ -40,7 +40,7 @@ def read_delimited(
     start = content[:100_000].decode(encoding, errors="ignore")
     declared = re.match(r'"?sep=(.)"?[,;\t ]*[\r\n]', start, re.IGNORECASE)  # Excel hides this line
 
-    def rows(separator: str) -> Iterator[Row]:
+    def rows(separator: str) -> Iterator[NumberedRow]:
         lines = io.TextIOWrapper(io.BytesIO(content), encoding, newline="")
         return _split(islice(lines, int(bool(declared)), None), separator, name)
 
@@ -50,7 +50,7 @@ def read_delimited(
     return Sheet(partial(rows, separator), separator, quoted)
 
 
-def _split(lines: Iterator[str], separator: str, name: str) -> Iterator[Row]:
+def _split(lines: Iterator[str], separator: str, name: str) -> Iterator[NumberedRow]:
     # Unless the reader is strict, one unclosed quote swallows the rows below it.
     # A strict reader also refuses spaces after a closing quote, so those go first.
     padding = re.compile(rf'" +(?={re.escape(separator)}|[\r\n]|$)')
@@ -71,8 +71,8 @@ def _split(lines: Iterator[str], separator: str, name: str) -> Iterator[Row]:
         ) from None
 
 
-def _best_separator(rows: Callable[[str], Iterator[Row]], among: str) -> str:
-    def until_it_fails(separator: str) -> Iterator[Row]:
+def _best_separator(rows: Callable[[str], Iterator[NumberedRow]], among: str) -> str:
+    def until_it_fails(separator: str) -> Iterator[NumberedRow]:
         with suppress(ValueError):
             yield from rows(separator)
 

@@ -14,7 +14,7 @@ from margin_lib.own_data.tables.columns import Layout
 from margin_lib.own_data.tables.kinds import ColumnKind, kind_of_numbers, kind_of_text
 from margin_lib.own_data.tables.labels import label_key, rank, spellings
 from margin_lib.own_data.tables.numbers import MARKS, MISSING, find_decimal, read_number, read_plain
-from margin_lib.own_data.tables.sheet import Formula, Row, StoredNumber
+from margin_lib.own_data.tables.sheet import Formula, NumberedRow, StoredNumber
 from margin_lib.words import name_rows, quote
 
 ID_COLUMNS = 25  # from either end of a table
@@ -28,7 +28,7 @@ NOTES = {
         "Encoded as 0 or 1 for each category, counting an empty cell as one: {}."
     ),
 }
-Rows = Callable[[], Iterable[Row]]
+Rows = Callable[[], Iterable[NumberedRow]]
 
 
 class Features:

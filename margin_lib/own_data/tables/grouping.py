@@ -198,7 +198,7 @@ class GroupSearch:
 
 def _effects(candidate: Candidate) -> Array:
     """Columns that span what each part can do by itself. A lone number can only give a trend."""
-    effects = [np.zeros((len(candidate.codes), 0))]
+    effects: list[np.ndarray] = [np.zeros((len(candidate.codes), 0))]
     for column in candidate.columns:
         values = len(column.sizes)
         if candidate.parts and values <= MOST_EFFECTS:

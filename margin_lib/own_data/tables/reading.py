@@ -20,8 +20,8 @@ from margin_lib.own_data.tables.features import Features
 from margin_lib.own_data.tables.grouping import Grouping, GroupSearch
 from margin_lib.own_data.tables.labels import choose_classes, label_key, spellings
 from margin_lib.own_data.tables.numbers import MARKS, MISSING, is_number
-from margin_lib.own_data.tables.sheet import Formula, Row, filled, first_rows
-from margin_lib.own_data.tables.sources import Source, open_sheet
+from margin_lib.own_data.tables.sheet import Formula, NumberedRow, filled, first_rows
+from margin_lib.own_data.tables.sources import TableSource, open_sheet
 from margin_lib.result import Result
 from margin_lib.words import as_list, count, name_rows, quote, some, written
 
@@ -57,7 +57,7 @@ class Table(Result):
 
 
 def table_columns(
-    source: Source,
+    source: TableSource,
     *,
     name: str | None = None,
     sheet: str | None = None,
@@ -69,7 +69,7 @@ def table_columns(
 
 
 def read_table(
-    source: Source,
+    source: TableSource,
     label: str | int,
     *,
     name: str | None = None,
@@ -143,7 +143,7 @@ def read_table(
         )
     wanted = np.abs(y) == 1
 
-    def cells_in(columns: list[int]) -> Iterator[Row]:
+    def cells_in(columns: list[int]) -> Iterator[NumberedRow]:
         width = max(columns) + 1
         for number, row in compress(compress(layout.rows(), is_data), wanted):
             row = row + [""] * (width - len(row))
@@ -263,7 +263,7 @@ def _find_label(layout: Layout, label: str | int, guessed: bool) -> int:
 def _header_is_data(layout: Layout, target: int) -> bool:
     """Names may be numbers, and 'spam' may head a column of spam and ham, but not both at once."""
 
-    def recurs(column: int, rows: Iterable[Row]) -> bool:
+    def recurs(column: int, rows: Iterable[NumberedRow]) -> bool:
         key = label_key(layout.names.get(column, "?"))
         return any(label_key(row[column]) == key for _, row in rows if column < len(row))
 

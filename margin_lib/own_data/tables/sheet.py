@@ -7,7 +7,9 @@ from typing import Any
 
 from margin_lib.words import quote
 
-Row = tuple[Any, list[str]]  # the number that a spreadsheet shows (or a DataFrame's index), cells
+NumberedRow = tuple[
+    Any, list[str]
+]  # the number that a spreadsheet shows (or a DataFrame's index), cells
 
 
 class StoredNumber(str):
@@ -20,7 +22,7 @@ class StoredNumber(str):
 class Sheet:
     """Each call of `rows` starts again from the top, so a large file is never held as cells."""
 
-    rows: Callable[[], Iterator[Row]]
+    rows: Callable[[], Iterator[NumberedRow]]
     separator: str | None = None  # for a text file
     quoted: bool = False  # whether most lines of a text file start with a quoted cell
     names: list[str] | None = None  # for a DataFrame, which has no header row to find
@@ -52,9 +54,9 @@ def filled(cells: list[str]) -> list[str]:
     return list(filter(str.strip, cells))
 
 
-def first_rows(rows: Iterable[Row]) -> list[Row]:
+def first_rows(rows: Iterable[NumberedRow]) -> list[NumberedRow]:
     """Enough rows that are not blank to show the layout. A very wide table gives only a few."""
-    sample: list[Row] = []
+    sample: list[NumberedRow] = []
     size = 0
     for row in rows:
         if cells := filled(row[1]):

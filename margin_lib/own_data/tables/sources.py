@@ -6,17 +6,17 @@ from pathlib import Path
 from typing import Any
 
 from margin_lib.own_data.tables.delimited import SEPARATORS, read_delimited
-from margin_lib.own_data.tables.sheet import Row, Sheet, as_cell
+from margin_lib.own_data.tables.sheet import NumberedRow, Sheet, as_cell
 from margin_lib.own_data.tables.workbook import read_workbook
 
-Source = Any  # a path, the bytes of a file, or a DataFrame
+TableSource = Any  # a path, the bytes of a file, or a DataFrame
 
 MAX_BYTES = 100_000_000
 ENDINGS = (".csv", ".tsv", ".txt", ".data", ".xlsx")
 
 
 def open_sheet(
-    source: Source,
+    source: TableSource,
     name: str | None,
     sheet: str | None,
     separator: str | None,
@@ -55,7 +55,7 @@ def open_sheet(
 
 
 def _read_frame(frame: Any) -> Sheet:
-    def rows() -> Iterator[Row]:
+    def rows() -> Iterator[NumberedRow]:
         records = frame.itertuples(index=False, name=None)
         for index, values, gaps in zip(frame.index, records, frame.isna().to_numpy(), strict=True):
             yield index, ["" if gap else as_cell(v) for v, gap in zip(values, gaps, strict=True)]

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Any
 
 from margin_lib.own_data.tables.numbers import is_number
-from margin_lib.own_data.tables.sheet import Formula, Row, Sheet, as_cell, filled
+from margin_lib.own_data.tables.sheet import Formula, NumberedRow, Sheet, as_cell, filled
 from margin_lib.words import quote, some
 
 # Blank cells take no room in the file, so its size alone does not bound the work.
@@ -63,7 +63,7 @@ def read_workbook(content: bytes, name: str, sheet: str | None, max_bytes: int) 
     if doubtful:
         with _opening(name):
             _show_formulas(rows, _pages(content, formulas=True)[title], doubtful)
-    kept: list[Row] = [row for row in rows.items() if filled(row[1])]
+    kept: list[NumberedRow] = [row for row in rows.items() if filled(row[1])]
     notes = (f"Read the sheet {title!r}.",) if sheet is None and len(pages) > 1 else ()
     return Sheet(lambda: iter(kept), notes=notes, title=title)
 

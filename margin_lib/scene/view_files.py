@@ -1,0 +1,22 @@
+"""The scripts and styles of the views. A widget takes one of each, so their parts are joined."""
+
+from pathlib import Path
+
+PACKAGE = Path(__file__).parents[1]
+
+
+def joined(*names: str) -> str:
+    """The text of these files of the package, one after another."""
+    return "\n".join((PACKAGE / name).read_text(encoding="utf-8") for name in names)
+
+
+def lab_script() -> str:
+    return joined("scene/view.js")
+
+
+def lab_styles() -> str:
+    return joined("scene/view.css")
+
+
+def practice_styles() -> str:
+    return joined("practice/view.css")
