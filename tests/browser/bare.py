@@ -1,13 +1,11 @@
 """A lab on a bare page, with no Jupyter: the smallest host there can be."""
 
 from contextlib import contextmanager
-from pathlib import Path
 
 from playwright.sync_api import expect
 
-from margin_lib import scene
+from margin_lib.scene.view_files import lab_script, lab_styles
 
-FOLDER = Path(scene.__file__).parent
 # Its margins are those of the site.
 PAGE = """<!doctype html><html lang="en"><title>A lab</title>
 <meta name="viewport" content="width=device-width, initial-scale=1">
@@ -42,11 +40,11 @@ def host(browser, **options):
         page.set_content(PAGE)
         page.expose_function("answer", lambda events: labs[-1].answer(events))
         page.expose_function("fit", lambda room: labs[-1].fit(room))
-        page.add_style_tag(path=FOLDER / "view.css")
+        page.add_style_tag(content=lab_styles())
 
         def show(lab):
             labs.append(lab)
-            page.evaluate(HOST, [(FOLDER / "view.js").read_text(encoding="utf-8"), lab.frame])
+            page.evaluate(HOST, [lab_script(), lab.frame])
             return page
 
         yield show

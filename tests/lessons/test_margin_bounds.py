@@ -15,7 +15,7 @@ from margin_lib import datasets
 from margin_lib.bounds import any_level_bound, compression_bound, fixed_level_bound, ramp_loss
 from margin_lib.exercises import margin_bounds as check
 from margin_lib.labs import margin_bounds as labs
-from margin_lib.labs.margin_bounds import SMALL_SAMPLES, Rings
+from margin_lib.labs.rings import SMALL_SAMPLES, Rings, cap_share, directions
 from margin_lib.risk import simulated_risk
 from margin_lib.scene.shapes import Line
 from tests.exercises.verdicts import assert_hinted, assert_teaches
@@ -67,14 +67,14 @@ def test_the_share_of_a_cap_agrees_with_scipy(dimension):
     t = np.linspace(-1, 1, 401)
     shape = (dimension - 1) / 2
     expected = betainc(shape, shape, (1 - t) / 2)
-    assert labs.cap_share(t, dimension) == pytest.approx(expected, abs=1e-12)
+    assert cap_share(t, dimension) == pytest.approx(expected, abs=1e-12)
 
 
 def test_solving_the_samples_together_agrees_with_the_solver():
     rng = np.random.default_rng(0)
     for margin, risk in np.column_stack(labs.many_samples())[:100]:
-        fit = ml.hard_margin(*labs.SMALL_SAMPLES.draw(10, rng), intercept=False)
-        assert (margin, risk) == pytest.approx((fit.margin, labs.SMALL_SAMPLES.risk(fit.w)))
+        fit = ml.hard_margin(*SMALL_SAMPLES.draw(10, rng), intercept=False)
+        assert (margin, risk) == pytest.approx((fit.margin, SMALL_SAMPLES.risk(fit.w)))
 
 
 def test_arrow_keys_visit_every_size():
@@ -123,7 +123,7 @@ def test_the_readout_counts_those_who_quote_the_best_bound_and_are_wrong():
 
 @pytest.mark.parametrize("d, n, gamma", [*product([3, 10, 30], [10, 40, 100], [0.02, 0.5])])
 def test_the_shortcut_agrees_with_solving_the_whole_sample(d, n, gamma):
-    V = labs.directions(d)[:n]
+    V = directions(d)[:n]
     Z = np.column_stack([np.full(len(V), gamma), np.sqrt(1 - gamma**2) * V])
     fit = ml.hard_margin(Z, np.ones(len(Z)), intercept=False)
     margins, risks = labs.margins_and_risks(gamma, d)

@@ -13,7 +13,7 @@ from nbformat import NotebookNode
 from margin_lib import course
 from margin_lib.labs.start_here import course_map
 from margin_lib.record import SWITCH
-from margin_lib.scene.lab import WIDGET_VIEW
+from margin_lib.scene.outputs import WIDGET_VIEW
 from margin_lib.updates import merge
 from margin_lib.words import quote
 from margins_instructor.publish import stamps

@@ -8,7 +8,7 @@ from nbformat import NotebookNode
 
 from margin_lib.exercises.markup import Exercise
 from margin_lib.labs import start_here
-from margin_lib.record import Kind
+from margin_lib.record import TaskKind
 from margin_lib.syllabus import Lesson
 from margins_instructor.publish.programs import plain
 from margins_instructor.publish.templates import fill
@@ -64,7 +64,7 @@ def progress(lesson: Lesson, cells: Sequence[NotebookNode]) -> dict:
         return titles.index(title) if title else -1
 
     def describe(task: start_here.Task) -> dict:
-        what = "The lab" if task.kind is Kind.GOAL else "The next exercise"
+        what = "The lab" if task.kind is TaskKind.GOAL else "The next exercise"
         return {
             "key": f"{task.kind.value}:{task.name}",
             "anchor": anchor(task),

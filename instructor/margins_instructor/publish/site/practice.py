@@ -11,6 +11,7 @@ from nbformat import NotebookNode
 from margin_lib.practice import machine, subjects
 from margin_lib.practice.sitting import Mode
 from margin_lib.practice.subjects import Subject
+from margin_lib.scene.view_files import practice_styles
 from margin_lib.syllabus import Lesson
 from margins_instructor.publish.folder import Files, under
 from margins_instructor.publish.rendering.figures import about
@@ -31,7 +32,10 @@ def html(cell: NotebookNode, released: Iterable[Lesson], root: str) -> str:
 
 def files(released: Iterable[Lesson], course: Files) -> Files:
     """The view, and one version of each template. `course` is the students' copy."""
-    found = {name: course[f"margin_lib/practice/{name}"] for name in ("view.js", "view.css")}
+    found = {
+        "view.js": course["margin_lib/practice/view.js"],
+        "view.css": practice_styles().encode(),
+    }
     for subject in [*_offered(released), subjects.PREREQUISITES]:
         found[f"{subject.topic}.json"] = json.dumps(_drawn(subject)).encode()
     return under("_static/margins/practice", found)

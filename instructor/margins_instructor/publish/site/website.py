@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from margin_lib import datasets
+from margin_lib.scene.view_files import lab_script, lab_styles
 from margins_instructor import colab as colab_cell
 from margins_instructor.archives import zipped
 from margins_instructor.links import Repository
@@ -38,7 +39,7 @@ def files(
 ) -> Files:
     """`runtime` is the folder that was fetched."""
     figures = Figures(cache=publication.cache)
-    view = {name: students_copy[f"margin_lib/scene/{name}"] for name in ("view.js", "view.css")}
+    view = {"view.js": lab_script().encode(), "view.css": lab_styles().encode()}
     view |= {name: students_copy[f"{EXTENSION}/{name}"] for name in ("answers.js", "answers.css")}
     static = under("margins", read_all(STATIC) | view)
     for package in NPM.keys() - {"pyodide"}:
