@@ -17,6 +17,7 @@ double: not attempted
 double: passed the visible check
 """
 
+import contextlib
 import dis
 import functools
 import importlib.util
@@ -24,7 +25,7 @@ import inspect
 import pkgutil
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 from types import FrameType
 from typing import Any
@@ -81,32 +82,33 @@ def hidden(*, hint: str) -> Callable[[Check], None]:
 def run(test: Check, answers: dict[str, Any], seed: int) -> None:
     """Call `test` with the answers that it names."""
     arguments: dict[str, Any] = {}
-    used: list[str] = []
+    forbidden_calls: list[str] = []
     for name in inspect.signature(test).parameters:
         if name == "rng":
             arguments[name] = np.random.default_rng(seed)
         elif name not in answers:
             raise NameError(f"{name} is not defined")
         elif name in forbidden:
-            arguments[name] = guarded(answers[name], forbidden[name], used)
+            arguments[name] = guarded(answers[name], forbidden[name], forbidden_calls)
         else:
             arguments[name] = answers[name]
     try:
         test(**arguments)
     finally:  # not inside the answer's call, where the test might expect an error and catch it
-        if used:
-            raise Forbidden(used[0])
+        if forbidden_calls:
+            raise Forbidden(forbidden_calls[0])
 
 
 def is_blank(answer: object) -> bool:
     """Whether the answer is `...`, or a function that can only `return ...`."""
     if not inspect.isfunction(answer):
         return answer is ...
-    returned = [
-        (step if step.opname == "RETURN_CONST" else before).argval
-        for before, step in pairwise(dis.get_instructions(answer))
-        if step.opname in ("RETURN_VALUE", "RETURN_CONST")
-    ]
+    returned = []
+    for before, instruction in pairwise(dis.get_instructions(answer)):
+        if instruction.opname == "RETURN_CONST":
+            returned.append(instruction.argval)
+        elif instruction.opname == "RETURN_VALUE":
+            returned.append(before.argval)
     return bool(returned) and all(value is ... for value in returned)
 
 
@@ -119,44 +121,62 @@ def _module_name(name: str) -> str | None:
     return spec.name if spec else None
 
 
-def _importing(frame: FrameType | None, caller: FrameType) -> bool:
-    """Whether an import below `caller` runs `frame`. Loading a library is not calling it."""
-    while frame and frame is not caller:
-        if frame.f_code.co_name == "_find_and_load":
-            return True
-        frame = frame.f_back
-    return False
+@contextlib.contextmanager
+def _imports_unwatched() -> Iterator[None]:
+    """Loading a library is not calling it, and would take twice as long if it were watched."""
+    machinery: Any = importlib._bootstrap  # type: ignore[attr-defined]
+    load = machinery._find_and_load  # which every kind of import calls for a new module
+
+    def load_unwatched(*args: Any) -> Any:
+        watch = sys.gettrace()
+        sys.settrace(None)
+        try:
+            return load(*args)
+        finally:
+            sys.settrace(watch)
+
+    machinery._find_and_load = load_unwatched
+    try:
+        yield
+    finally:
+        machinery._find_and_load = load
 
 
-def guarded(answer: Callable, names: tuple[str, ...], used: list[str]) -> Callable:
-    """`answer`, adding to `used` what it calls of `names`. Code is watched, so aliases count."""
-    modules = tuple(f"{module}." for module in map(_module_name, names) if module)
-    targets = {n: inspect.unwrap(pkgutil.resolve_name(n)) for n in names if not _module_name(n)}
-    if not all(map(inspect.isfunction, targets.values())):
-        raise TypeError(f"forbid takes modules and functions written in Python, not all of {names}")
-    functions = {id(target.__code__): name for name, target in targets.items()}
-    caller = sys._getframe(1)
+def guarded(answer: Callable, names: tuple[str, ...], calls: list[str]) -> Callable:
+    """`answer`, adding to `calls` what it calls of `names`. Code is watched, so aliases count."""
+    prefixes: tuple[str, ...] = ()  # of the modules
+    functions: dict[int, str] = {}  # by the id of the code
+    for name in names:
+        if module := _module_name(name):
+            prefixes += (f"{module}.",)
+        elif inspect.isfunction(function := inspect.unwrap(pkgutil.resolve_name(name))):
+            functions[id(function.__code__)] = name
+        else:
+            raise TypeError(f"forbid takes modules and functions written in Python, not {name}")
 
     def watch(frame: FrameType, event: str, argument: object) -> None:
-        module = f"{frame.f_globals.get('__name__')}."
-        called = functions.get(id(frame.f_code))
-        if module.startswith(modules):
-            called = module + frame.f_code.co_name
-        if called and not used and not _importing(frame, caller):
-            used.append(called)
+        if calls or frame.f_globals is globals():
+            return
+        prefix = f"{frame.f_globals.get('__name__')}."
+        if prefix.startswith(prefixes):
+            calls.append(prefix + frame.f_code.co_name)
+        elif id(frame.f_code) in functions:
+            calls.append(functions[id(frame.f_code)])
 
     @functools.wraps(answer)
+    @_imports_unwatched()
     def watched(*args: Any, **kwargs: Any) -> Any:
-        before = sys.gettrace(), threading.gettrace()
-        sys.settrace(watch)
+        in_this_thread = sys.gettrace()
+        in_new_threads = threading.gettrace()
         threading.settrace(watch)
+        sys.settrace(watch)
         try:
             result = answer(*args, **kwargs)
             if sys.gettrace() is not watch:  # what it called after that was not seen
-                used.append("sys.settrace")
+                calls.append("sys.settrace")
             return result
         finally:
-            sys.settrace(before[0])
-            threading.settrace(before[1])
+            sys.settrace(in_this_thread)
+            threading.settrace(in_new_threads)
 
     return watched

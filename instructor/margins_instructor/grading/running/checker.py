@@ -6,6 +6,7 @@
 import ast
 import builtins
 import contextlib
+import gc
 import importlib
 import inspect
 import os
@@ -198,5 +199,6 @@ def main() -> None:
             for name in channel.receive()["modules"]:  # what the checks will import
                 with contextlib.suppress(Exception):
                     importlib.import_module(name)
+            gc.freeze()  # or a checker's collections would copy all the memory that it shares
             channel.send({"done": {}})
             _fork_a_checker(shell, control)

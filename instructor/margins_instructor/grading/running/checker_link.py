@@ -117,7 +117,7 @@ class CheckerLink(Link):
 
     def request_extras(self) -> dict:
         data_only = self.allowed is not None and OPERATIONS.keys().isdisjoint(self.allowed)
-        return {"data only": data_only, "surroundings": Packer(self).pack(self.surroundings.read())}
+        return {"data only": data_only, "surroundings": self.surroundings.read(Packer(self))}
 
     def on_reply(self, reply: dict, result: Any) -> None:
         with self.exchange():

@@ -66,12 +66,11 @@ class Execution:
         self.stops_left = MAX_STOPS
         self.seconds_left = 2 * MAX_STOPS * CLOCK_FACTOR * sessions.limits.seconds
 
-    def complete(self) -> None:
+    def complete(self, visible_checks: bool = False) -> None:
         code = "\n".join(self.steps[index].cell.source for index in self.code_steps)
         links = own_files.links(self.files, code)
-        is_master = self.allowed is None
         while not self.run.finished and self.seconds_left >= 0 and self.stops_left >= 0:
-            with self.sessions.open(self.files, links, visible_checks=is_master) as session:
+            with self.sessions.open(self.files, links, visible_checks) as session:
                 try:
                     self._run_steps(session)
                 except SessionStopped:

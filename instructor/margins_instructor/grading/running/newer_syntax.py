@@ -15,7 +15,7 @@ def without_newer_syntax(source: str) -> tuple[str, list[int]]:
 
     Leaving out a `print` loses nothing. Source that no Python can read comes back as it is.
     """
-    if _parses(source):
+    if parses(source):
         return source, []
     import libcst
     from libcst.metadata import PositionProvider
@@ -42,7 +42,7 @@ def without_newer_syntax(source: str) -> tuple[str, list[int]]:
         own = lines[start.line - 1 : end.line]
         indent = own[0][: start.column]
         by_itself = ["if True:", *own] if indent else own
-        if _parses("\n".join(by_itself)):
+        if parses("\n".join(by_itself)):
             continue
         decorators = getattr(statement, "decorators", ())
         first = places[decorators[0]].start.line if decorators else start.line
@@ -70,7 +70,7 @@ def import_without_newer_syntax(folder: str, note: Callable[[list], None]) -> No
     sys.path_hooks.insert(0, finder)
 
 
-def _parses(source: str) -> bool:
+def parses(source: str) -> bool:
     try:
         with warnings.catch_warnings(action="ignore"):
             ast.parse(source)

@@ -22,14 +22,18 @@ MAX_PROCESSES = 32
 CLOCK_FACTOR = 5  # the clock allows this many times the processor limit, for a busy machine
 INTERVAL = 0.1  # seconds between two measurements
 # Its arguments are the folders that hold our two packages, and then those of all the others.
+# What is imported here stays for good, so collecting garbage among it would only cost time.
 START = """
-import site, sys
+import gc, site, sys
+gc.disable()
 for folder in sys.argv[3:]:
     site.addsitedir(folder)
 sys.path[:0] = sys.argv[1:3]
 import margin_lib, margins_instructor
 del sys.path[:2], sys.argv[1:]
 from margins_instructor.grading.running.{module} import main
+gc.freeze()
+gc.enable()
 main()
 """
 
@@ -79,15 +83,15 @@ class Process:
                 env=_environment(home),
                 start_new_session=True,
             )
+        self._last_pids: list[int] = []
+        self._last_family: list[psutil.Process] = []
 
     @property
     def running(self) -> bool:
         return self.process.poll() is None
 
     def measure(self) -> Usage:
-        family = []
-        with contextlib.suppress(psutil.Error):
-            family = [self.process, *self.process.children(recursive=True)]
+        family = self._family()
         usage = Usage(processes=len(family))
         for process in family:
             with contextlib.suppress(psutil.Error):
@@ -96,6 +100,16 @@ class Process:
                 usage.seconds += times.children_user + times.children_system
                 usage.resident_bytes += process.memory_info().rss
         return usage
+
+    def _family(self) -> list[psutil.Process]:
+        """Finding it means reading about every process, so it is kept until one starts or ends."""
+        everyone = psutil.pids()
+        if everyone != self._last_pids:
+            self._last_pids = everyone
+            self._last_family = []
+            with contextlib.suppress(psutil.Error):
+                self._last_family = [self.process, *self.process.children(recursive=True)]
+        return self._last_family
 
     def cause_of_exit(self) -> Outcome:
         with contextlib.suppress(psutil.TimeoutExpired):

@@ -16,15 +16,23 @@ class Runner(contextlib.AbstractContextManager):
     """Runs submissions of one master, from any number of threads.
 
     It refuses to start unless the master's own answers earn full marks under these limits.
+    With `visible_checks` they must pass those too. A submission's visible checks never run.
     """
 
-    def __init__(self, master: Master, data: dict[str, bytes], seed: str, limits: Limits) -> None:
+    def __init__(
+        self,
+        master: Master,
+        data: dict[str, bytes],
+        seed: str,
+        limits: Limits,
+        visible_checks: bool = False,
+    ) -> None:
         self.master = master
         self.seed = seed
         self.limits = limits
         self.sessions = Sessions(limits, data)
         try:
-            self.allowed = self._run_master()
+            self.allowed = self._run_master(visible_checks)
         except BaseException:
             self.sessions.close()
             raise
@@ -39,11 +47,11 @@ class Runner(contextlib.AbstractContextManager):
         advice.explain(execution)
         return execution.run
 
-    def _run_master(self) -> dict[str, list[str]]:
+    def _run_master(self, visible_checks: bool) -> dict[str, list[str]]:
         """For each cell that the checker runs, what the model answers needed there."""
         steps = model_steps(self.master)
         execution = Execution(self.master, self.sessions, self.seed, steps, {}, allowed=None)
-        execution.complete()
+        execution.complete(visible_checks)
         self._refuse_failure(execution)
 
         # Any answer may be fetched, also on a branch that the model answers did not take.

@@ -16,7 +16,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
 from margins_instructor.grading.running.channel import OUT_OF_MEMORY
-from margins_instructor.grading.running.newer_syntax import without_newer_syntax
+from margins_instructor.grading.running.newer_syntax import parses, without_newer_syntax
 
 MAX_TEXT = 5_000
 MAX_ERRORS = 10
@@ -70,7 +70,7 @@ class Shell(InteractiveShell):
         self.magic_lines = source.count("\n") - body.count("\n")
         self.lost: list[list] = []  # to newer syntax: a module, or None for the cell, and a line
         with contextlib.suppress(Exception):  # run_cell meets the same fault, and reports it
-            python = self.transform_cell(body)
+            python = self._without_magics(body)
             saved, lost = without_newer_syntax(python)
             if saved != python:
                 body = saved
@@ -78,7 +78,7 @@ class Shell(InteractiveShell):
         self.run_cell(body)
 
     def as_python(self, source: str) -> str:
-        return self.transform_cell(self._unwrapped(source))
+        return self._without_magics(self._unwrapped(source))
 
     def locate(self, error: BaseException) -> dict:
         """The kind of error, the student's line nearest to it, and the name that was missing."""
@@ -97,6 +97,10 @@ class Shell(InteractiveShell):
             "at": place,
             "name": error.name if isinstance(error, NameError | ImportError) else None,
         }
+
+    def _without_magics(self, source: str) -> str:
+        """Most cells have none, and IPython is slow to find that out."""
+        return source if parses(source) else self.transform_cell(source)
 
     def _unwrapped(self, source: str) -> str:
         """Without the magics that would run the cell as one statement, or not at all."""

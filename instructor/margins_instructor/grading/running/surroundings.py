@@ -10,6 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from margins_instructor.grading.running.packing import Packer
+
 # Comparing every module before every call is slow, so it is done for code that looks like this.
 PATCHES = re.compile(r"\bpatch\b|setattr|(?<!self)\.\w+ *=[^=]")
 # Of the global random generators, by their modules.
@@ -40,10 +42,12 @@ class Surroundings:
         self.modules = {name: dict(getattr(module, "__dict__", {})) for name, module in loaded}
         self.modules.pop("__main__", None)
 
-    def read(self) -> tuple:
-        states = [(name, GET_STATE[name]()) for name in self.seeded]
+    def read(self, packer: Packer) -> dict:
+        """As JSON."""
+        states = [packer.pack((name, GET_STATE[name]())) for name in self.seeded]
         self.seeded.clear()
-        return tuple(np.geterr().items()), states, list(self._patches())
+        patches = [packer.pack(patch) for patch in self._patches()]
+        return {"errors": np.geterr(), "states": states, "patches": patches}
 
     def _patches(self) -> Iterator[tuple[str, str, Any]]:
         """The module, the name and the replacement of each public function that was replaced."""
@@ -65,13 +69,13 @@ def _differs(now: dict, before: dict) -> bool:
 
 
 @contextlib.contextmanager
-def applied(errors: tuple, states: list, patches: list) -> Iterator[None]:
+def applied(surroundings: dict, packer: Packer) -> Iterator[None]:
     """In the worker: the opposite of `Surroundings.read`."""
-    for name, state in states:
+    for name, state in map(packer.unpack, surroundings["states"]):
         SET_STATE[name](state)
     with contextlib.ExitStack() as stack:
-        stack.enter_context(np.errstate(**dict(errors)))
-        for module_name, name, replacement in patches:
+        stack.enter_context(np.errstate(**surroundings["errors"]))
+        for module_name, name, replacement in map(packer.unpack, surroundings["patches"]):
             module = importlib.import_module(module_name)
             stack.callback(setattr, module, name, getattr(module, name))
             setattr(module, name, replacement)

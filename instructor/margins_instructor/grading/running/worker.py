@@ -56,7 +56,7 @@ def main() -> None:
     link = WorkerLink(channel, shell)
 
     def visible_check(test: checks.Check) -> None:
-        """It carries no marks. In a master it has to pass."""
+        """It carries no marks, so it runs only to try out a master."""
         if setup["visible checks"]:
             checks.run(test, shell.user_ns, checks.DEFAULT_SEED)
 

@@ -58,7 +58,7 @@ class WorkerLink(Link):
             warnings.catch_warnings(record=True, action="default") as caught,
         ):
             try:
-                with surroundings.applied(*Packer(self).unpack(request["surroundings"])):
+                with surroundings.applied(request["surroundings"], Packer(self)):
                     return super().perform(request, args, kwargs, reply)
             except BaseException as error:
                 give_up_without_memory(error)
