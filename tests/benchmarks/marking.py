@@ -37,7 +37,8 @@ WITHOUT_RUNNING = """
 import contextlib, sys
 import margins_instructor.grading.grade
 from margin_lib import cli
-from margins_instructor.grading.running.runner import Outcome, Run
+from margins_instructor.grading.running.execution import Run
+from margins_instructor.grading.running.outcomes import Outcome
 
 class Passing(contextlib.nullcontext):
     def __init__(self, *arguments):

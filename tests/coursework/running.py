@@ -14,7 +14,7 @@ from margins_instructor.grading.running.sandbox import sandbox
 from tests.coursework.classroom import cell, insert, require_sandbox
 
 
-class Result:
+class NamedRun:
     """A run, by the ids of the cells."""
 
     def __init__(self, master, steps, run):
@@ -46,7 +46,7 @@ def run_class(path, students, seconds=30, seed="a seed"):
         notebook, files = work
         steps = rebuild(master, *read_notebook(json.dumps(notebook).encode())).steps
         files = {name: text.encode() for name, text in files.items()}
-        return Result(master, steps, runner.execute(steps, files))
+        return NamedRun(master, steps, runner.execute(steps, files))
 
     work = students(master)
     limits = Limits(seconds, 2048, sandbox([path]))

@@ -61,13 +61,13 @@ class Master:
         return next(cell for cell in self.blank.cells if grade_id(cell) == grade_id(answer))
 
 
-def number(points: float) -> float:
+def rounded(points: float) -> float:
     """So that a table shows 7 and not 7.0, and no rounding error."""
     return int(points) if points == int(points) else round(points, 6)
 
 
 def possible(parts: list[GradedPart]) -> float:
-    return number(sum(part.points for part in parts))
+    return rounded(sum(part.points for part in parts))
 
 
 def grade_id(cell: NotebookNode) -> str:
@@ -80,7 +80,7 @@ def is_check(cell: NotebookNode) -> bool:
 
 def read_master(path: Path, name: str, chosen: list[int] | None = None) -> Master:
     """The master with the problems that are `chosen`, or else with those that were issued."""
-    chosen = chosen or problems.issued(path)
+    chosen = chosen or problems.released_with(path)
     try:
         notebook = nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
         _check_roles(notebook.cells)
@@ -183,3 +183,6 @@ def _parse(source: str) -> ast.Module:
         from IPython.core.inputtransformer2 import TransformerManager
 
         return ast.parse(TransformerManager().transform_cell(source))
+
+
+number = rounded

@@ -17,7 +17,7 @@ FILE = "problems.txt"  # beside the master
 HEADING = re.compile(r"^(#+) +(?:(?:Problem +)?(\d+)[.:) ])?", re.MULTILINE)
 
 
-def issued(master: Path) -> list[int]:
+def released_with(master: Path) -> list[int]:
     """The problems that this master was released with, or none if it was released whole."""
     path = master.with_name(FILE)
     return ranges(path.read_text(encoding="utf-8-sig"), "problems") if path.exists() else []
@@ -73,3 +73,6 @@ def _is_needed(cell: NotebookNode, later: list[NotebookNode]) -> bool:
     names = (defined(cell) | set(re.findall(r"\w+", imported))) - {"_", "as"}
     code = "\n".join(other.source for other in later if other.cell_type == "code")
     return bool(names & set(re.findall(r"\w+", code)))
+
+
+issued = released_with

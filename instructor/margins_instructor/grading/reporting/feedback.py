@@ -8,7 +8,7 @@ from itertools import pairwise
 from pathlib import PurePosixPath
 
 from margins_instructor.grading import storage
-from margins_instructor.grading.assignment.master import Master, number, possible
+from margins_instructor.grading.assignment.master import Master, possible, rounded
 from margins_instructor.grading.assignment.paths import Assignment
 from margins_instructor.grading.assignment.written import Passage
 from margins_instructor.grading.intake.store import Store
@@ -221,7 +221,7 @@ def _problems(
 
 def _score(marks: list[Mark]) -> str:
     points = [mark.points for mark in marks if mark.points is not None]
-    earned = f"{number(sum(points)):g}" if len(points) == len(marks) else "–"
+    earned = f"{rounded(sum(points)):g}" if len(points) == len(marks) else "–"
     return f"{earned} / {possible([mark.part for mark in marks]):g}"
 
 

@@ -27,7 +27,7 @@ LIMITED = (Outcome.TIMED_OUT, Outcome.OUT_OF_MEMORY)
 
 
 @dataclass
-class Result:
+class RunResult:
     """What a run of one copy found, by the id of the check."""
 
     outcomes: dict[str, Outcome]
@@ -47,12 +47,12 @@ def migrated_path(assignment: Assignment, file: File) -> Path:
     return assignment.private / "migrated" / f"{file.id}.json"
 
 
-def _load(path: Path) -> Result | None:
+def _load(path: Path) -> RunResult | None:
     fields = storage.read_json(path)
     if not fields:
         return None
     fields["outcomes"] = {check: Outcome(word) for check, word in fields["outcomes"].items()}
-    return Result(**fields)
+    return RunResult(**fields)
 
 
 def run_all(
@@ -62,7 +62,7 @@ def run_all(
     limits: Limits,
     jobs: int | None,
     copies: list[Copy],
-) -> dict[Copy, Result]:
+) -> dict[Copy, RunResult]:
     seed = assignment.seed.read_text().strip()
     data = assignment.data()
     paths = _paths(assignment, copies)
@@ -107,9 +107,9 @@ def run_all(
     return {copy: result for copy, path in paths.items() if (result := results[path])}
 
 
-def kept_results(assignment: Assignment, copies: list[Copy]) -> dict[Copy, Result]:
+def kept_results(assignment: Assignment, copies: list[Copy]) -> dict[Copy, RunResult]:
     """Without running anything. No check has an outcome in a copy that awaits its run."""
-    return {copy: _load(path) or Result({}) for copy, path in _paths(assignment, copies).items()}
+    return {copy: _load(path) or RunResult({}) for copy, path in _paths(assignment, copies).items()}
 
 
 def _paths(assignment: Assignment, copies: list[Copy]) -> dict[Copy, Path]:
@@ -129,7 +129,7 @@ def _path(assignment: Assignment, copy: Copy, conditions: str) -> Path:
     return assignment.cache / f"{name}.json"
 
 
-def _must_run(result: Result | None, limits: Limits) -> bool:
+def _must_run(result: RunResult | None, limits: Limits) -> bool:
     """Only wider limits can change a result, so leaving out --timeout next time lowers no mark."""
     if result is None:
         return True
@@ -139,8 +139,8 @@ def _must_run(result: Result | None, limits: Limits) -> bool:
     return limits.seconds > seconds or limits.megabytes > megabytes
 
 
-def _result(steps: list[Step], run: Run, limits: Limits) -> Result:
-    result = Result({}, holds=run.holds)
+def _result(steps: list[Step], run: Run, limits: Limits) -> RunResult:
+    result = RunResult({}, holds=run.holds)
     cause = None
     for index, step in enumerate(steps):
         name = grade_id(step.cell)
@@ -179,3 +179,6 @@ def _outputs(reply: dict, ending: str | None) -> list[dict]:
             png = {"image/png": base64.b64encode(base64.b64decode(image)).decode()}
             outputs.append({"output_type": "display_data", "data": png, "metadata": {}})
     return outputs
+
+
+Result = RunResult
