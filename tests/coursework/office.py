@@ -9,8 +9,8 @@ from margins_instructor.grading.assignment.master import grade_id
 from margins_instructor.grading.assignment.rubric import RubricItem
 from margins_instructor.grading.marking import changes
 from margins_instructor.grading.marks.ledger import Field, Score
+from margins_instructor.grading.running.execution import Run
 from margins_instructor.grading.running.outcomes import Outcome
-from margins_instructor.grading.running.runner import Run
 from PIL import ExifTags, Image
 
 from tests.coursework.classroom import RIGHT, Course, margins

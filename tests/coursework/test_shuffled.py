@@ -15,7 +15,7 @@ from margins_instructor.grading.intake.store import Store
 from margins_instructor.grading.intake.submissions import collect
 from margins_instructor.grading.marks.choice import choose
 from margins_instructor.grading.running.outcomes import Outcome
-from margins_instructor.grading.running.results import Result
+from margins_instructor.grading.running.results import RunResult
 
 from tests.coursework.classroom import PROOF, QUIZ, RIGHT
 from tests.coursework.office import SCAN, Office, totals, worksheet, zipped
@@ -116,7 +116,9 @@ def counted(files, people, reader):
         for copy in find_copies(submitter.hand_ins, reader):
             [source] = [step.cell.source for step in copy.notebook.steps if step.by_student]
             passed = [check for check in CHECKS if RIGHT[check.partition("-")[0]] in source]
-            results[copy] = Result(dict.fromkeys(passed, Outcome.PASSED), notes=source.split()[1:3])
+            results[copy] = RunResult(
+                dict.fromkeys(passed, Outcome.PASSED), notes=source.split()[1:3]
+            )
         choice = choose(results, reader.master, []) if results else None
         owners = {int(result.notes[0]) for result in results.values()}
         chosen = choice and (choice.result.notes, choice.notes)

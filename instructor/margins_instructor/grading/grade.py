@@ -32,7 +32,7 @@ from margins_instructor.grading.reporting import rendering
 from margins_instructor.grading.reporting.attention import Commands
 from margins_instructor.grading.reporting.outputs import write_outputs
 from margins_instructor.grading.running.process import Limits
-from margins_instructor.grading.running.results import Result, kept_results, run_all
+from margins_instructor.grading.running.results import RunResult, kept_results, run_all
 
 
 @dataclass(frozen=True)
@@ -201,7 +201,7 @@ def _sheets(
     reader: Reader,
     attribution: Attribution,
     decided: list[Decision],
-    results_of: Callable[[list[Copy]], dict[Copy, Result]],
+    results_of: Callable[[list[Copy]], dict[Copy, RunResult]],
 ) -> list[MarkSheet]:
     found = [
         (submitter, find_copies(submitter.hand_ins, reader)) for submitter in attribution.submitters

@@ -32,7 +32,7 @@ def release(
     name = assignment.name
     selection = assignment.master.with_name(problems.FILE)
     chosen = None if only is None else ranges(only, "problems")
-    before = problems.issued(assignment.master)
+    before = problems.released_with(assignment.master)
     if chosen and before and chosen != before:
         command = ["margins", "release", f"{name}b", "--from", name, "--problems", str(only)]
         command += ["--course", str(assignment.course)]
@@ -106,7 +106,7 @@ def _new_master(assignment: Assignment, origin: str) -> dict[str, bytes]:
 def _try_out(master: Master, data: dict[str, bytes], seed: str, limits: Limits) -> None:
     """The master must earn every automatic point, and a blank copy must run and earn none."""
     steps = rebuild(master, master.blank.cells).steps
-    with Runner(master, data, seed, limits) as runner:
+    with Runner(master, data, seed, limits, visible_checks=True) as runner:
         run = runner.execute(steps, {})
     for index, step in enumerate(steps):
         where = f"cell {grade_id(step.cell) or index + 1}"

@@ -18,7 +18,7 @@ from margins_instructor.grading.intake.store import File, FileKind, FileUse
 from margins_instructor.grading.marks.choice import Choice
 from margins_instructor.grading.marks.sheets import MarkSheet
 from margins_instructor.grading.running.outcomes import Outcome
-from margins_instructor.grading.running.results import Result, migrated_path
+from margins_instructor.grading.running.results import RunResult, migrated_path
 from margins_instructor.platforms import exports, spreadsheet
 
 MODEL_ANSWER = "**For the marker: model answer and rubric**"
@@ -75,7 +75,7 @@ def recover(assignment: Assignment, reader: Reader, gradebook: Gradebook) -> dic
             for part in master.automatic
         }
         notes = [note for note in record["notes"] + record["stops"] if note != "late"]
-        result = Result(outcomes, notes=notes, outputs=_outputs(cells))
+        result = RunResult(outcomes, notes=notes, outputs=_outputs(cells))
         notebook = reader.read(file)
         if not isinstance(notebook, Notebook):
             raise ValueError(f"{shown} does not fit the master. Restore the master that made it.")

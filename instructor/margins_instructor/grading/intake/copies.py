@@ -6,9 +6,10 @@ from pathlib import PurePosixPath
 
 from margins_instructor.grading import storage
 from margins_instructor.grading.assignment import issued, written
-from margins_instructor.grading.assignment.cells import is_solution
+from margins_instructor.grading.assignment.cells import fingerprint, is_solution
 from margins_instructor.grading.assignment.master import Master, grade_id
-from margins_instructor.grading.assignment.rebuild import Step, read_notebook, rebuild
+from margins_instructor.grading.assignment.reading import read_notebook
+from margins_instructor.grading.assignment.rebuild import Step, rebuild
 from margins_instructor.grading.assignment.written import Passage
 from margins_instructor.grading.intake.hand_ins import HandIn
 from margins_instructor.grading.intake.store import File, FileKind, FileUse, Store
@@ -91,7 +92,7 @@ class Reader:
         self.store = store
         self.master = master
         self._rewordings = issued.rewordings(master, texts)
-        self._released = [(cell.id, issued.fingerprint(cell)) for cell in master.blank.cells]
+        self._released = [(cell.id, fingerprint(cell)) for cell in master.blank.cells]
         self._read: dict[str, Notebook | NoCopy] = {}
 
     def read(self, file: File) -> Notebook | NoCopy:
@@ -112,7 +113,7 @@ class Reader:
         if not rebuilt.recognised:
             return NoCopy(FileUse.OTHER_NOTEBOOK, other)
         steps = rebuilt.steps
-        present = {cell.id for cell in cells} | {issued.fingerprint(cell) for cell in cells}
+        present = {cell.id for cell in cells} | {fingerprint(cell) for cell in cells}
         kept = sum(id in present or text in present for id, text in self._released)
         return Notebook(
             steps,

@@ -6,14 +6,14 @@ from margins_instructor.grading.assignment.master import Master, possible
 from margins_instructor.grading.intake.copies import Copy
 from margins_instructor.grading.intake.decisions import Action, Decision
 from margins_instructor.grading.running.outcomes import Outcome
-from margins_instructor.grading.running.results import Result
+from margins_instructor.grading.running.results import RunResult
 from margins_instructor.platforms.base import Platform
 
 
 @dataclass(frozen=True)
 class Choice:
     copy: Copy
-    result: Result
+    result: RunResult
     notes: list[str]
     same_work: list[Copy]  # all the copies that hold exactly this work, `copy` among them
     to_check: bool = False  # another copy may be the one that the student meant
@@ -21,7 +21,7 @@ class Choice:
     rivals: dict[Copy, float] = field(default_factory=dict)
 
 
-def choose(results: dict[Copy, Result], master: Master, decisions: list[Decision]) -> Choice:
+def choose(results: dict[Copy, RunResult], master: Master, decisions: list[Decision]) -> Choice:
     """Real work before a blank or a scratch notebook, and then the last that was handed in."""
     passed = {copy: _passed(result) for copy, result in results.items()}
     earned = {
@@ -97,7 +97,7 @@ def _as_decided(copies: list[Copy], decisions: list[Decision]) -> list[Copy]:
     return copies
 
 
-def _passed(result: Result) -> set[str]:
+def _passed(result: RunResult) -> set[str]:
     return {check for check, outcome in result.outcomes.items() if outcome is Outcome.PASSED}
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from margin_lib.words import count
-from margins_instructor.grading.assignment.master import number
+from margins_instructor.grading.assignment.master import rounded
 from margins_instructor.grading.intake.attribution import Submitter
 from margins_instructor.grading.intake.decisions import Action, Decision, last
 from margins_instructor.grading.intake.hand_ins import HandIn
@@ -22,7 +22,7 @@ class Effect:
 
 
 def days(amount: float) -> str:
-    return count(number(amount), "day")
+    return count(rounded(amount), "day")
 
 
 def late_penalty(

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
 from margins_instructor.grading import storage
-from margins_instructor.grading.assignment.master import GradedPart, Master, number
+from margins_instructor.grading.assignment.master import GradedPart, Master, rounded
 from margins_instructor.grading.assignment.rubric import RubricItem
 from margins_instructor.grading.intake.attribution import Submitter
 from margins_instructor.grading.intake.store import File, FileKind
@@ -154,9 +154,9 @@ def _by_hand(
         return None
     adjustment = 0.0
     if score.typed is not None:
-        adjustment = number(score.typed - max(0, score.out_of - score.deducted))
+        adjustment = rounded(score.typed - max(0, score.out_of - score.deducted))
     by_items = max(0, score.out_of - sum(item.deduction for item in items))
-    points = number(by_items + adjustment)
+    points = rounded(by_items + adjustment)
 
     if stale:
         return Mark(part, None, note=f"{part.id} changed after it was marked {points:g}")

@@ -10,8 +10,8 @@ from margins_instructor.grading.assignment.master import (
     GradedPart,
     Master,
     grade_id,
-    number,
     possible,
+    rounded,
 )
 from margins_instructor.grading.intake.attribution import Submitter
 from margins_instructor.grading.intake.copies import NoCopy, Reader
@@ -90,7 +90,7 @@ class Row:
         found = [mark.points for mark in self.marks if mark.part in parts]
         if not self.sheet or None in found:
             return None
-        return number(sum(points or 0 for points in found))
+        return rounded(sum(points or 0 for points in found))
 
 
 def problems(master: Master) -> dict[str, list[GradedPart]]:
@@ -145,7 +145,7 @@ def make_row(
             row.status = Status.GRADED
             row.total = 0
     if row.total is not None:
-        row.total = number(max(0, row.total + (adjusted.points or 0)))
+        row.total = rounded(max(0, row.total + (adjusted.points or 0)))
     if sheet:
         row.marked_without_notebook = any(one.whole_mark for one in policy.adjustments(submitter))
     if row.holds or not submitter.person or (submitter.awaited and not sheet):
