@@ -120,7 +120,7 @@ ROWS: list[dict[str, Any]] = [
         "title": "Double descent",
         "question": "Can more parameters help after a perfect fit?",
         "prerequisites": (7, 9, 10),
-        "minutes": (70, 55),
+        "minutes": (75, 55),
         "optional_minutes": 20,
     },
     {
@@ -130,7 +130,7 @@ ROWS: list[dict[str, Any]] = [
         "title": "Boosting",
         "question": "Why keep training after the training error is zero?",
         "prerequisites": (3, 6, 8, 9),
-        "minutes": (70, 40),
+        "minutes": (70, 45),
         "optional_minutes": 30,
     },
     {
