@@ -1,6 +1,6 @@
 """A lab's state machine: events in, frames out, both as plain JSON. It knows no host.
 
-docs/contributing.md lists the events and the fields of a frame.
+docs/hosting-a-lab.md lists the events and the fields of a frame.
 """
 
 from collections import deque
