@@ -1,13 +1,10 @@
-"""Time `margins grade` against plain nbgrader, and against another checkout of the course.
+"""Time `margins grade` against plain nbgrader, which the course does not need otherwise.
 
-    python tests/benchmarks/grading.py ps1 --count 24
-    python tests/benchmarks/grading.py ../v0.1/notebooks/instructor/ps1.ipynb --against ../v0.1
-    python tests/benchmarks/grading.py tests/coursework/quiz.ipynb --count 10
+    uv run --with nbgrader python tests/benchmarks/grading.py ps1 --count 24
 
 Each student has the master's answer to a task with probability 0.8, and leaves it blank
-otherwise. Every program gets the same master, submissions and cores, and runs one submission a core
-at a time. All must agree on every automatic mark. The course does not need nbgrader, so start
-this with `uv run --with nbgrader`, or give --no-nbgrader.
+otherwise. Both programs get the same master, submissions and cores, and run one submission a core
+at a time. They must agree on every automatic mark.
 """
 
 import argparse
@@ -22,6 +19,7 @@ import sysconfig
 import tempfile
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 import nbformat
 import psutil
@@ -29,29 +27,48 @@ from margins_instructor import PROBLEM_SETS
 from margins_instructor.grading.assignment.cells import is_solution
 
 SCRIPTS = Path(sysconfig.get_path("scripts"))
-SAMPLE_SECONDS = 0.1
+SAMPLE_SECONDS = 0.02
 
 
-def timed(scripts, *jobs):
-    """Seconds on the clock and of processor time, for (folder, command) pairs run at once."""
-    environment = os.environ | {"PATH": f"{scripts}{os.pathsep}{os.environ['PATH']}"}
+class Seconds(NamedTuple):
+    clock: float
+    processor: float
+
+    def __str__(self):
+        return f"{self.clock:8.1f} s{self.processor:10.1f} s"
+
+
+def timed(*jobs):
+    """The time that (folder, command) pairs take, when they run at once."""
+    environment = os.environ | {"PATH": f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}"}
     environment |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
     with tempfile.TemporaryFile("w+") as log:
-        began, used = time.perf_counter(), {}
+        began = time.perf_counter()
         running = [
             subprocess.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log)
             for folder, command in jobs
         ]
-        while None in [process.poll() for process in running]:
-            # Sampled, because the kernel reports to nobody what a killed sandbox has used.
-            for process in psutil.Process().children(recursive=True):
-                with contextlib.suppress(psutil.Error):
-                    used[process] = sum(process.cpu_times()[:2])
-            time.sleep(SAMPLE_SECONDS)
+        used = processor_seconds(running)
         if any(process.returncode for process in running):
             log.seek(0)
             raise SystemExit(f"{jobs[0][1]} failed:\n{log.read()[-3000:]}")
-    return time.perf_counter() - began, sum(used.values())
+    return Seconds(time.perf_counter() - began, used)
+
+
+def processor_seconds(running):
+    """Sampled, because the kernel reports to nobody what a killed sandbox has used."""
+    used = {}
+    pids = []
+    while None in [process.poll() for process in running]:
+        if pids != psutil.pids():
+            pids = psutil.pids()
+            descendants = psutil.Process().children(recursive=True)
+        for process in descendants:
+            with contextlib.suppress(psutil.Error):
+                times = process.cpu_times()
+                used[process] = times.user + times.system
+        time.sleep(SAMPLE_SECONDS)
+    return sum(used.values())
 
 
 def new_course(folder, master):
@@ -61,7 +78,8 @@ def new_course(folder, master):
 
 
 def write_submissions(master, released, folder, count):
-    answers, blank = nbformat.read(master, 4).cells, nbformat.read(released, 4)
+    answers = nbformat.read(master, 4).cells
+    blank = nbformat.read(released, 4)
     coin = random.Random(0)
     for student in range(count):
         notebook = copy.deepcopy(blank)
@@ -73,9 +91,9 @@ def write_submissions(master, released, folder, count):
         nbformat.write(notebook, path)
 
 
-def run_margins(scripts, course, name, submitted, cores):
+def run_margins(course, name, submitted, cores):
     command = ["margins", "grade", name, submitted, "--course", ".", "--jobs", str(cores)]
-    seconds = timed(scripts, (course, command))
+    seconds = timed((course, command))
     with (course / "grades" / f"{name}.csv").open(encoding="utf-8-sig") as file:
         return seconds, {row["student"]: float(row["auto_points"]) for row in csv.DictReader(file)}
 
@@ -84,12 +102,13 @@ def run_nbgrader(scratch, master, submitted, cores):
     """nbgrader runs one submission at a time, so each core gets a share of the class."""
     from nbgrader.api import Gradebook
 
-    name, students = master.stem, sorted(submitted.iterdir())
+    name = master.stem
+    students = sorted(submitted.iterdir())
     shares = [new_course(scratch / f"nbgrader{core}", master) for core in range(cores)]
     for number, student in enumerate(students):
         shutil.copytree(student, shares[number % cores] / "submitted" / student.name)
-    timed(SCRIPTS, *((share, ["nbgrader", "generate_assignment", name]) for share in shares))
-    seconds = timed(SCRIPTS, *((share, ["nbgrader", "autograde", name]) for share in shares))
+    timed(*((share, ["nbgrader", "generate_assignment", name]) for share in shares))
+    seconds = timed(*((share, ["nbgrader", "autograde", name]) for share in shares))
     marks = {}
     for share in shares:
         with Gradebook(f"sqlite:///{share}/gradebook.db") as book:
@@ -100,42 +119,31 @@ def run_nbgrader(scratch, master, submitted, cores):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("assignment", help="ps1 to ps4, or the path of a master")
-    parser.add_argument("--count", type=int, default=200, help="submissions (default: 200)")
-    parser.add_argument("--against", type=Path, help="another checkout, with its own .venv")
-    parser.add_argument("--no-nbgrader", action="store_true", help="leave out the slowest program")
+    parser.add_argument("--count", type=int, default=24, help="submissions (default: 24)")
     args = parser.parse_args()
     master = Path(args.assignment)
     if master.suffix != ".ipynb":
         master = PROBLEM_SETS / f"{args.assignment}.ipynb"
-    name, cores = master.stem, sorted(os.sched_getaffinity(0))[:2]
+    name = master.stem
+    cores = sorted(os.sched_getaffinity(0))[:2]
     os.sched_setaffinity(0, cores)
-    checkouts = {"this checkout": SCRIPTS}
-    if args.against:
-        checkouts["the other checkout"] = args.against.resolve() / ".venv/bin"
+    print(f"{name}: {args.count} submissions, {len(cores)} cores, load {os.getloadavg()[0]:.1f}")
 
-    results, load = {}, os.getloadavg()[0]
     with tempfile.TemporaryDirectory() as folder:
-        scratch, submitted = Path(folder), Path(folder, "submitted")
-        for program, scripts in checkouts.items():
-            course = new_course(scratch / program, master)
-            timed(scripts, (course, ["margins", "release", name, "--course", "."]))
-            if not submitted.exists():
-                released = course / "release" / name / master.name
-                write_submissions(master, released, submitted, args.count)
-            results[program] = run_margins(scripts, course, name, submitted, len(cores))
-        if not args.no_nbgrader:
-            results["nbgrader autograde"] = run_nbgrader(scratch, master, submitted, len(cores))
+        scratch = Path(folder)
+        submitted = scratch / "submitted"
+        course = new_course(scratch / "margins", master)
+        timed((course, ["margins", "release", name, "--course", "."]))
+        write_submissions(master, course / "release" / name / master.name, submitted, args.count)
+        ours, our_marks = run_margins(course, name, submitted, len(cores))
+        theirs, their_marks = run_nbgrader(scratch, master, submitted, len(cores))
 
-    ours, marks = results["this checkout"]
-    print(f"{name}: {args.count} submissions, {len(cores)} cores, load {load:.1f} at the start")
-    print(f"{'':20}{'clock':>10}{'processor':>12}   this checkout takes, by each measure")
-    for program, ((clock, processor), theirs) in results.items():
-        if theirs != marks:
-            raise SystemExit(
-                f"The marks of {program} differ: {sorted(marks.items() ^ theirs.items())}"
-            )
-        ratios = f"{ours[0] / clock:.2f} and {ours[1] / processor:.2f} times as long"
-        print(f"{program:20}{clock:8.1f} s{processor:10.1f} s   {ratios}")
+    if our_marks != their_marks:
+        raise SystemExit(f"The marks differ: {sorted(our_marks.items() ^ their_marks.items())}")
+    print(f"{'':20}{'clock':>10}{'processor':>12}")
+    print(f"{'margins grade':20}{ours}")
+    print(f"{'nbgrader autograde':20}{theirs}")
+    print(f"{'ratio':20}{ours.clock / theirs.clock:8.2f}{ours.processor / theirs.processor:12.2f}")
 
 
 if __name__ == "__main__":
