@@ -71,9 +71,7 @@ def _for_browsers(drawn: str, display: bool) -> str:
         _restyle(element)
         _close_up_signs(element)
     pieces = _pieces(list(root) if root.tag == "mrow" else [root])
-    style = ' displaystyle="true"' if display else ""
-    written = ["".join(map(_as_html, piece)) for piece in pieces]
-    mathml = "<wbr>".join(f"<math{style}>{piece}</math>" for piece in written)
+    mathml = "<wbr>".join(_as_html(piece, display) for piece in pieces)
     return f'<span class="display">{mathml}</span>' if display else mathml
 
 
@@ -90,8 +88,10 @@ def _pieces(symbols: list[Element]) -> list[list[Element]]:
     return pieces
 
 
-def _as_html(element: Element) -> str:
-    return ElementTree.tostring(element, "unicode", short_empty_elements=False)
+def _as_html(symbols: list[Element], display: bool) -> str:
+    math = Element("math", {"displaystyle": "true"} if display else {})
+    math.extend(symbols)
+    return ElementTree.tostring(math, "unicode", short_empty_elements=False)
 
 
 def _mend_scripts(element: Element) -> None:
