@@ -241,7 +241,7 @@ def _ruled_out(alpha: Array, bound: float) -> Panel:
         shapes += [Arrow(tip, tip + step, width=2.5)]
         tip = tip + step
     shapes += [Dots([SHORTEST], marker="square", size=5), Text(SHORTEST, "candidate")]
-    shapes += [Dots([tip], "accent", size=5), Text(tip, "cheapest", "accent", side=(1, -1))]
+    shapes += [Dots([tip], "accent", size=5, label="cheapest vector")]
     return Panel(WEIGHTS, shapes)
 
 

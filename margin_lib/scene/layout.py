@@ -31,6 +31,8 @@ KEY_ROW = 19
 TITLE_ROW = 15
 CRAMPED_EDGE = 7  # the space on each side of a cramped panel
 LETTER = 0.56  # the mean width of a letter, as a fraction of the font size
+WIDE_LETTERS = "mwMW%"
+EXTRA_WIDTH = 0.3  # of each of these
 WIDE_PANEL = 420  # a narrow window shrinks a panel wider than this, so its small text starts larger
 SIDES = [(1, 1), (-1, 1), (1, -1), (-1, -1), (0, 1), (0, -1), (1, 0), (-1, 0)]
 POLYGONS: dict[str, list[Point]] = {
@@ -169,6 +171,11 @@ def _grid_line(start: Point, end: Point, text: str) -> Line:
     return Line([start, end], "muted", 0.5) if text == "0" else Line([start, end], "grid", 0.7)
 
 
+def _text_width(text: str, size: float) -> float:
+    wide = sum(letter in WIDE_LETTERS for letter in text)
+    return size * (LETTER * len(text) + EXTRA_WIDTH * wide)
+
+
 def key(panel: Panel) -> tuple[list[PlacedShape], Point]:
     """The key under a panel, and the size of the whole panel with it."""
     _, top, _, height = plot_box(panel.axes)
@@ -179,7 +186,7 @@ def key(panel: Panel) -> tuple[list[PlacedShape], Point]:
     x = np.inf
     y = bottom - KEY_ROW / 2
     for text, shape in labelled.items():
-        length = 26 + text_size(panel.axes) * LETTER * len(text)
+        length = 26 + _text_width(text, text_size(panel.axes))
         if x + length > end:
             x = indent
             y = y + KEY_ROW

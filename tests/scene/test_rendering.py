@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import to_hex
+from matplotlib.textpath import TextPath
 
 from margin_lib import scene
 from margin_lib.scene import Area, Axes, Dots, Handle, Line, Panel, Text, layout, still, svg
@@ -69,6 +70,16 @@ def test_a_half_plane_through_the_centre_is_half_the_window(w):
     assert abs(x @ np.roll(y, 1) - y @ np.roll(x, 1)) / 2 == pytest.approx(4)
     ends = draw.level_line(AXES, w)
     assert ends @ w == pytest.approx([0, 0], abs=1e-14) and (np.hypot(*ends.T) > 5**0.5).all()
+
+
+@pytest.mark.parametrize("width", [330, 540])
+@pytest.mark.parametrize("text", ["maximum margin", "minimum norm", "50% of maximum", "it"])
+def test_an_entry_of_the_key_ends_before_the_next_begins(text, width):
+    shapes = [scene.Line([], label=text), scene.Line([], label="next")]
+    marks, _ = layout.key(scene.Panel(scene.Axes((0, 1), (0, 1), width=width), shapes))
+    _, words, following, _ = marks
+    end = words.x + TextPath((0, 0), text, size=words.size).get_extents().x1  # in a wide font
+    assert end + 5 < following.points[0][0]
 
 
 def test_the_live_lab_has_the_colours_of_the_still():
