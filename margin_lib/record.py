@@ -22,9 +22,6 @@ class TaskKind(Enum):
     EXERCISE = "exercise"
 
 
-Kind = TaskKind
-
-
 def folder_for(notebooks: Path) -> Path | None:
     """Where the record of the notebooks in a folder is kept. Only lessons have one."""
     if os.environ.get(SWITCH) == "off":

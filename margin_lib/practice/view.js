@@ -200,7 +200,8 @@ export function mount(element, { ask, canChoose, adaptLink, onChange, withoutTyp
   }
 
   function drawActions() {
-    const stage = frame.ending?.more ?? (frame.question && (isMarked() ? `marked ${frame.left}` : "asked"));
+    const questionStage = isMarked() ? `marked ${frame.left}` : "asked";
+    const stage = frame.ending?.more ?? (frame.question && questionStage);
     if (actions.dataset.stage === stage) return; // or a button would lose the focus
     actions.dataset.stage = stage;
     actions.replaceChildren();
@@ -211,7 +212,7 @@ export function mount(element, { ask, canChoose, adaptLink, onChange, withoutTyp
       makeButton(actions, "Another like this", () => act("another"));
     } else {
       makeButton(actions, "Check", check, "margin-practice-main");
-      makeButton(actions, "Hint", () => acting || reply(frame.question.hint, "hint"));
+      makeButton(actions, "Hint", showHint);
       makeButton(actions, "Show the answer", () => act("reveal"), "margin-practice-quiet");
       makeButton(actions, "Skip", () => act("skip"), "margin-practice-quiet");
     }
@@ -251,7 +252,9 @@ export function mount(element, { ask, canChoose, adaptLink, onChange, withoutTyp
     form.setAttribute("aria-busy", "true");
     const mine = turns.then(turn).then(() => true, fail);
     turns = mine;
-    return mine.finally(() => turns === mine && form.setAttribute("aria-busy", "false"));
+    return mine.finally(() => {
+      if (turns === mine) form.setAttribute("aria-busy", "false");
+    });
   }
 
   function fail(error) {
@@ -284,7 +287,14 @@ export function mount(element, { ask, canChoose, adaptLink, onChange, withoutTyp
     status.scrollIntoView({ block: "nearest" });
   }
 
-  const check = () => isMarked() || act("check");
+  function check() {
+    if (!isMarked()) act("check");
+  }
+
+  function showHint() {
+    if (!acting) reply(frame.question.hint, "hint");
+  }
+
   const choose = (lessons) => act("open", { mode: lessons.length ? "lessons" : "review", lessons });
 
   function goToMap() {

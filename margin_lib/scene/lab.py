@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from margin_lib.scene import edits
 from margin_lib.scene.controls import Control
 from margin_lib.scene.machine import Machine, State
-from margin_lib.scene.outputs import WIDGET_VIEW, view_of  # noqa: F401
+from margin_lib.scene.outputs import view_of
 from margin_lib.scene.scenes import Scene
 from margin_lib.scene.shapes import Point
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import pairwise
+from itertools import count, pairwise
 from math import ceil, floor, hypot, log10
 from typing import Literal
 
@@ -107,7 +107,8 @@ def plot_box(axes: Axes) -> tuple[float, float, float, float]:
     letters = max((len(text) for _, text in yticks), default=0)
     left = 26 + 7 * max(3, letters)
     if axes.cramped:
-        left = (22 if axes.ylabel else 10) + 7 * max(2, letters)
+        widest = max((round(_text_width(text, text_size(axes))) for _, text in yticks), default=0)
+        left = (22 if axes.ylabel else 10) + max(14, widest)
     return left, TOP + TITLE_ROW * axes.title.count("\n"), axes.width, height
 
 
@@ -138,7 +139,7 @@ def frame(axes: Axes) -> list[PlacedShape]:
     bottom = top + height
     size = text_size(axes)
     marks: list[PlacedShape] = []
-    for value, text in ticks(axes.xlim, width) if axes.xticks is None else axes.xticks:
+    for value, text in _xticks(axes):
         x = to_pixels(axes, (value, 0))[0, 0]
         marks += [
             _grid_line((x, top), (x, bottom), text),
@@ -165,6 +166,23 @@ def frame(axes: Axes) -> list[PlacedShape]:
         *xlabel,
         Label(10, top + height / 2, axes.ylabel, size=size, upright=True),
     ]
+
+
+def _xticks(axes: Axes) -> Ticks:
+    """A cramped panel may have room for only every second or third of the ticks that were given."""
+    if axes.xticks is None:
+        return ticks(axes.xlim, axes.width)
+    if not axes.cramped:
+        return axes.xticks
+    pixels_a_unit = axes.width / (axes.xlim[1] - axes.xlim[0])
+
+    def are_apart(shown: Ticks) -> bool:
+        return all(
+            _text_width(first + second, text_size(axes)) / 2 <= abs(b - a) * pixels_a_unit
+            for (a, first), (b, second) in pairwise(shown)
+        )
+
+    return next(filter(are_apart, (axes.xticks[::every] for every in count(1))))
 
 
 def _grid_line(start: Point, end: Point, text: str) -> Line:

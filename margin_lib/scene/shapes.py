@@ -14,7 +14,7 @@ Ticks = tuple[tuple[float, str], ...]
 Color = Literal["positive", "negative", "accent", "good", "ink", "muted", "grid", "paper"]
 Marker = Literal["plus", "minus", "circle", "square", "diamond", "triangle", "cross"]
 
-# The light theme. view.css holds the dark one. Blue and orange are kept for the two classes.
+# The light theme. colours.css holds the dark one. Blue and orange are kept for the two classes.
 COLORS: dict[Color, str] = {
     "positive": "#0072b2",
     "negative": "#d55e00",

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 PACKAGE = Path(__file__).parents[1]
+LAB_PARTS = ("elements", "input", "panel", "controls", "tables", "voice", "fitter")
 
 
 def joined(*names: str) -> str:
@@ -11,12 +12,12 @@ def joined(*names: str) -> str:
 
 
 def lab_script() -> str:
-    return joined("scene/view.js")
+    return joined(*(f"scene/view_parts/{part}.js" for part in LAB_PARTS), "scene/view.js")
 
 
 def lab_styles() -> str:
-    return joined("scene/view.css")
+    return joined("scene/colours.css", "scene/view.css")
 
 
 def practice_styles() -> str:
-    return joined("practice/view.css")
+    return joined("scene/colours.css", "practice/view.css")

@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -82,6 +83,13 @@ def test_an_entry_of_the_key_ends_before_the_next_begins(text, width):
     assert end + 5 < following.points[0][0]
 
 
+def test_the_ticks_of_a_cramped_panel_do_not_overlap():
+    axes = scene.Axes((0, 30), (0, 1), width=110, height=90, yticks=(), cramped=True)
+    marks = layout.frame(replace(axes, xticks=draw.decades(0, 30, every=5)))
+    shown = [mark.text for mark in marks if getattr(mark, "text", "").startswith("1")]
+    assert shown == ["1", "10¹⁰", "10²⁰", "10³⁰"]
+
+
 def test_the_live_lab_has_the_colours_of_the_still():
-    css = Path(scene.__file__).with_name("view.css").read_text(encoding="utf-8")
+    css = Path(scene.__file__).with_name("colours.css").read_text(encoding="utf-8")
     assert dict(re.findall(r"--margin-(\w+):.*(#\w{6})", css.split("}")[0])) == COLORS
