@@ -9,7 +9,7 @@ import pytest
 
 from margin_lib.course import lessons, notebooks_folder
 from margin_lib.syllabus import LESSONS, CoursePart, read
-from scripts.generate import glossary
+from scripts.generate import glossary, tables
 from scripts.generate.files import outdated
 
 FOLDER = notebooks_folder()
@@ -100,3 +100,8 @@ def test_a_glossary_entry_in_the_wrong_form_is_not_left_out_in_silence(comment):
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_markdown_cell(comment)])
     with pytest.raises(ValueError, match=LESSONS[0].file):
         list(glossary.entries(LESSONS[0], notebook))
+
+
+def test_a_bar_that_would_divide_a_cell_of_a_table_is_refused():
+    with pytest.raises(ValueError, match="lVert"):
+        tables.with_rows("| Symbol |\n| --- |\n", "| Symbol |", [["$|w|$"]])

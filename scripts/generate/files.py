@@ -56,7 +56,7 @@ def with_time(lesson: NotebookNode) -> NotebookNode:
 
 
 def with_map(opening: NotebookNode, lessons: Sequence[Lesson]) -> NotebookNode:
-    [cell] = [cell for cell in opening.cells if cell.id == "course-map"]
+    [cell] = [cell for cell in opening.cells if cell.id == recording.MAP_CELL]
     cell.source = course_map(lessons)
     return opening
 

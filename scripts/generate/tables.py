@@ -38,5 +38,7 @@ def with_rows(text: str, heading: str, rows: Iterable[list[str]]) -> str:
 
 
 def _line(row: list[str]) -> str:
-    cells = [cell.replace("|", r"\|") for cell in row]
-    return f"| {' | '.join(cells)} |\n".replace("|  ", "| ")
+    for cell in row:
+        if "|" in cell:
+            raise ValueError(rf"A table cannot hold | in {cell}. In TeX, use \lvert or \lVert.")
+    return f"| {' | '.join(row)} |\n".replace("|  ", "| ")
