@@ -140,5 +140,5 @@ def test_every_task_can_be_done_and_every_goal_is_a_task():
 def test_the_map_is_that_of_the_syllabus():
     cells = nbformat.read(course.lessons()[0], 4).cells
     (stored,) = (cell.source for cell in cells if cell.id == MAP_CELL)
-    assert stored == start_here.course_map(), "re-record the opening page"
+    assert stored == start_here.course_map(), "run: uv run python -m scripts.generate"
     assert all(f"]({lesson.file})" in stored and lesson.question in stored for lesson in LESSONS)

@@ -11,7 +11,6 @@ import nbformat
 from nbformat import NotebookNode
 
 from margin_lib import course
-from margin_lib.labs.start_here import course_map
 from margin_lib.record import SWITCH
 from margin_lib.scene.outputs import WIDGET_VIEW
 from margin_lib.updates import merge
@@ -77,9 +76,6 @@ def run(stored: NotebookNode, folder: Path) -> NotebookNode:
 def record(path: Path) -> bool:
     """Re-run one notebook, and say whether its file changed."""
     notebook = read(path)
-    for cell in notebook.cells:
-        if cell.get("id") == MAP_CELL:
-            cell.source = course_map()
     fresh = nbformat.writes(run(notebook, path.parent)) + "\n"
     if fresh == path.read_text(encoding="utf-8"):
         return False
