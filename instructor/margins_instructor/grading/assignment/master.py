@@ -183,6 +183,3 @@ def _parse(source: str) -> ast.Module:
         from IPython.core.inputtransformer2 import TransformerManager
 
         return ast.parse(TransformerManager().transform_cell(source))
-
-
-number = rounded

@@ -73,6 +73,3 @@ def _is_needed(cell: NotebookNode, later: list[NotebookNode]) -> bool:
     names = (defined(cell) | set(re.findall(r"\w+", imported))) - {"_", "as"}
     code = "\n".join(other.source for other in later if other.cell_type == "code")
     return bool(names & set(re.findall(r"\w+", code)))
-
-
-issued = released_with

@@ -8,7 +8,6 @@ from nbformat import NotebookNode
 
 from margins_instructor.grading.assignment.cells import defined, fingerprint, is_solution
 from margins_instructor.grading.assignment.master import Master, grade_id, is_check
-from margins_instructor.grading.assignment.reading import read_notebook  # noqa: F401
 
 ABOVE_ALL = -1  # in place of an index: the cells added at the very top are below this
 

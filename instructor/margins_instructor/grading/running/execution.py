@@ -63,7 +63,7 @@ class Execution:
         # The provided cells that the checker must run without asking anything of the worker.
         self.without_worker: set[int] = set()
         self.retried: set[int] = set()
-        self.stops_left = MAX_STOPS
+        self.stops_left = 0 if allowed is None else MAX_STOPS  # one stop refuses a master
         self.seconds_left = 2 * MAX_STOPS * CLOCK_FACTOR * sessions.limits.seconds
 
     def complete(self, visible_checks: bool = False) -> None:

@@ -179,6 +179,3 @@ def _outputs(reply: dict, ending: str | None) -> list[dict]:
             png = {"image/png": base64.b64encode(base64.b64decode(image)).decode()}
             outputs.append({"output_type": "display_data", "data": png, "metadata": {}})
     return outputs
-
-
-Result = RunResult
