@@ -3,8 +3,11 @@
 import io
 import json
 import zipfile
+from unittest import mock
 
 import pytest
+from margins_instructor.grading.running import results
+from margins_instructor.grading.running.runner import Runner
 
 from tests.coursework.classroom import (
     PROOF,
@@ -139,6 +142,20 @@ CLASS = {
 }
 
 
+class RunningEachOnce(Runner):
+    """Many of these notebooks are rebuilt into the very same steps."""
+
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
+        self.runs = {}
+
+    def execute(self, steps, files):
+        key = repr(([(step.kind, step.cell.cell_type, step.cell.source) for step in steps], files))
+        if key not in self.runs:
+            self.runs[key] = super().execute(steps, files)
+        return self.runs[key]
+
+
 @pytest.fixture(scope="module")
 def graded(released, tmp_path_factory):
     course = released.copy_to(tmp_path_factory.mktemp("class"))
@@ -172,7 +189,8 @@ def graded(released, tmp_path_factory):
     (course.inbox / "link").mkdir()
     (course.inbox / "link/quiz.ipynb").symlink_to(course.master)
     course.before = {path: path.read_bytes() for path in course.inbox.rglob("*") if path.is_file()}
-    course.grade("--timeout", "2")
+    with mock.patch.object(results, "Runner", RunningEachOnce):
+        course.grade("--timeout", "1")
     return course
 
 

@@ -8,9 +8,11 @@ import re
 import subprocess
 import urllib.error
 import urllib.request
+from dataclasses import asdict
+from unittest import mock
 
 import pytest
-from margins_instructor.grading.marks.ledger import FILE
+from margins_instructor.grading.marks.ledger import FILE, Marking, Score
 from playwright.sync_api import expect
 
 from tests.browser import axe, jupyterlab
@@ -173,6 +175,7 @@ def test_a_class_is_marked_by_keyboard_through_a_changed_item_and_a_lost_server(
         go_on(page)
         saved(page)
 
+        assert_the_page_adds_up_as_the_gradebook_does(page, office)
         server.stop()
         proofs[student(page)] = 3
         keys.type("1cWritten with no server.")
@@ -236,6 +239,33 @@ def test_two_markers_get_different_answers_and_undo_nothing(office, open_page):
         one.keyboard.press("k")
         saved(one)
     assert imported(office) == {contested: 20, own: 20}
+
+
+POINTS_OF = """async ([scores, rubric]) => {
+  const { pointsOf } = await import("/static/scores.js");
+  return scores.map((score) => pointsOf(score, rubric));
+}"""
+
+
+def assert_the_page_adds_up_as_the_gradebook_does(page, office):
+    """The page has its own copy of the arithmetic, to show a mark while the server is lost."""
+    work = office.classwork()
+    part = work.parts["scale"]
+    rubric = work.rubric(part)
+    sheet = next(iter(work.sheets.values()))
+    chosen = [ids for n in range(len(rubric) + 1) for ids in itertools.combinations(rubric, n)]
+    scores = [
+        Score(part.points, ids, typed, deducted)
+        for ids, typed, deducted in itertools.product(chosen, [None, 0, 1.1, 3], [0, 0.7, 3])
+    ]
+    shown = page.evaluate(
+        POINTS_OF, [list(map(asdict, scores)), list(map(asdict, rubric.values()))]
+    )
+    for score, points in zip(scores, shown, strict=True):
+        with mock.patch.object(sheet, "marking", return_value=Marking(score)):
+            counted = sheet.mark(part, work.ledger).points
+        is_in_range = points is not None and 0 <= points <= part.points
+        assert counted == (points if is_in_range else None), score
 
 
 def fetch(url, headers, body=None):

@@ -9,7 +9,7 @@ import nbformat
 import pytest
 
 from tests.coursework.classroom import margins, stripped
-from tests.coursework.running import run_class, submission
+from tests.coursework.running import run_in_turn, sandboxed_runner, submission
 from tests.coursework.seeds import ProblemSet
 
 SEED = "0123456789abcdef" * 2  # a wrong answer can be lucky on some seed; a right one needs no luck
@@ -42,17 +42,20 @@ def release(request, tmp_path_factory):
 
 
 def test_each_answer_earns_what_it_is_worth(release):
-    problems, answers = release.problems, release.problems.answers
-    right, wrong = students(answers.RIGHT), students(answers.WRONG)
+    problems = release.problems
+    answers = problems.answers
+    right = students(answers.RIGHT)
+    wrong = students(answers.WRONG)
+    work = {f"right{n}": given for n, given in enumerate(right)}
+    for number, given in enumerate(wrong):
+        work[f"wrong{number}"] = {answer: source for answer, (source, _) in given.items()}
+    work["library"] = answers.LIBRARY
 
-    def everyone(master):
-        work = {f"right{n}": given for n, given in enumerate(right)}
-        work |= {f"wrong{n}": {k: v[0] for k, v in given.items()} for n, given in enumerate(wrong)}
-        work |= {"library": answers.LIBRARY}
-        without_metadata = stripped(submission(master, **problems.model)[0]), {}
-        return {k: submission(master, **v) for k, v in work.items()} | {"model": without_metadata}
-
-    results = run_class(problems.path, everyone, seed=SEED)
+    with sandboxed_runner(problems.path, seed=SEED) as runner:
+        master = runner.master
+        without_metadata = stripped(submission(master, **problems.model)[0])
+        notebooks = {name: submission(master, **given)[0] for name, given in work.items()}
+        results = run_in_turn(runner, {"model": without_metadata} | notebooks)
 
     def outcomes(student, answer):
         return {name: results[student].outcomes[name] for name in problems.checks[answer]}
