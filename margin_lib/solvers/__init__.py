@@ -9,5 +9,5 @@ Every solver takes four steps:
 
 `candidates` chooses among the ways through steps 2 and 3. If there is no separator, `witness`
 proves it by a point that lies in both convex hulls. `kernel` takes the same steps from a Gram
-matrix, with the help of `features`.
+matrix, with the help of `pairs` and `features`.
 """

@@ -13,6 +13,7 @@ from margin_lib.solvers.condition import cholesky, equal_columns
 from margin_lib.solvers.finish import is_hard, onto_bounds
 from margin_lib.solvers.interior import interior_point
 from margin_lib.solvers.newton import LIBRARY_ROWS, by_rows
+from margin_lib.solvers.pairs import by_pairs
 
 FEW_COLUMNS = 10  # In so few dimensions `finish` finds a hard margin quickly with no guess.
 HARD_C = 1e8  # the C that stands for a hard margin
@@ -55,16 +56,22 @@ def guess_from_gram(K: Array, y: Array, C: Array, intercept: bool) -> tuple[Arra
     """Multipliers from inner products alone, and whether they seem right to the last digits."""
     alpha = np.zeros(len(y))
     free = np.ones(len(y), bool)  # In high dimensions most rows have 0 < alpha < C.
-    if intercept and len(y) >= LIBRARY_ROWS:
-        with suppress(ImportError):
-            alpha = _libsvm(K, y, C)
-            free = (alpha > 0) & (alpha < C)
+    if intercept:
+        alpha = _smo(K, y, C)
+        free = (alpha > 0) & (alpha < C)
     seems_exact = _polish(K, y, C, intercept, alpha, free)
     if not seems_exact:
         alpha = _interior(K, y, C, intercept, gram=True)
         free = (alpha > 0) & (alpha < C)
         seems_exact = _polish(K, y, C, intercept, alpha, free)
     return onto_bounds(alpha, C), seems_exact
+
+
+def _smo(K: Array, y: Array, C: Array) -> Array:
+    if len(y) >= LIBRARY_ROWS:
+        with suppress(ImportError):
+            return _libsvm(K, y, C)
+    return by_pairs(K, y, C)
 
 
 def _libsvm(K: Array, y: Array, C: Array) -> Array:
