@@ -118,7 +118,7 @@ def build_parser() -> argparse.ArgumentParser:
 
 def parse(words: Sequence[str]) -> argparse.Namespace:
     parser = build_parser()
-    if not words or words[0] != "lab":
+    if not words or words[0] != "lab" or words[1:] in (["-h"], ["--help"]):
         return parser.parse_args(words)
     args, rest = parser.parse_known_args(_attach_values(words))
     if stray := [word for word in rest if not word.startswith("-")]:

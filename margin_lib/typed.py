@@ -79,20 +79,6 @@ def vector(text: str, length: int | None = None) -> Array:
     return np.array(_vector(_plain(text), length))
 
 
-def matrix(text: str, columns: int | None = None) -> Array:
-    """Rows, each in brackets or on a line of its own, or with semicolons between them.
-
-    >>> matrix("[[1, 2], [3, 4]]").tolist() == matrix("1 2; 3 4").tolist() == [[1, 2], [3, 4]]
-    True
-    """
-    inside = _unwrapped(_plain(text))
-    between = _split(inside, r"(?<=[)\]}])\s*[,;]?\s*(?=[(\[{])|[;\n]")
-    rows = [_vector(row, columns) for row in between]
-    if len({len(row) for row in rows}) > 1:
-        raise Unreadable("The rows have different lengths. Write them as in [[1, 2], [3, 4]].")
-    return np.array(rows)
-
-
 def _plain(text: str) -> str:
     """The text with one spelling for each sign."""
     if len(text) > LONGEST:

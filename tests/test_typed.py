@@ -103,11 +103,6 @@ def test_a_vector_is_queried(text, length, query):
         typed.vector(text, length)
 
 
-@pytest.mark.parametrize("text", ["[[1, 2], [3, 4]]", "(1,2) (3,4)", "[1 2; 3 4]", "1, 2\n3, 4"])
-def test_a_matrix(text):
-    assert typed.matrix(text).tolist() == [[1, 2], [3, 4]]
-
-
 @settings(derandomize=True, max_examples=50)
 @given(st.lists(st.fractions(-999, 999, max_denominator=999), min_size=2, max_size=4))
 def test_what_python_prints_is_read_back(entries: list[Fraction]):
@@ -119,6 +114,6 @@ def test_what_python_prints_is_read_back(entries: list[Fraction]):
 @settings(derandomize=True, max_examples=300)
 @given(st.lists(st.sampled_from([*"0129.,; ()[]+-*/^%√π½²e", "ln", "9e307"]), max_size=12))
 def test_any_text_is_read_or_queried(pieces):
-    for read in typed.number, typed.vector, typed.matrix:
+    for read in typed.number, typed.vector:
         with suppress(typed.Unreadable):
             assert "nan" not in str(read("".join(pieces)))

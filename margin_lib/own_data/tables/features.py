@@ -116,6 +116,8 @@ class Features:
             for column, cell in enumerate(cells):
                 if cell.strip().casefold() in missing:
                     values.append(math.nan)
+                elif plain := read_plain([cell], self.decimal):  # as most are, beside a category
+                    values.extend(plain)
                 elif found := read_number(cell, self.decimal):
                     values.append(found[0])
                     if self.other in cell and not isinstance(cell, StoredNumber):

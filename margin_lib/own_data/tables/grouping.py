@@ -175,6 +175,8 @@ class GroupSearch:
         """Not if it is named as a feature, has exceptions, or is a measurement with many values."""
         if all(map(kinds.names_a_feature, candidate.names)):
             return False
+        if not all(column.is_feature for column in candidate.columns):
+            return False  # A dropped column is often the one that the label was made from.
         if explained_share(candidate, self.y) < 1:
             return False
         is_text = all(column.kind is ColumnKind.CATEGORIES for column in candidate.columns)

@@ -60,7 +60,7 @@ def read_number(cell: str, decimal: str) -> tuple[float, str] | None:
 
 
 def read_plain(cells: list[str], decimal: str) -> list[float] | None:
-    """A whole row at once if it holds only plain numbers, as nearly every row does."""
+    """The cells at once if they hold only plain numbers, which is much quicker."""
     if NOT_PLAIN[decimal].search("".join(cells)):
         return None
     try:

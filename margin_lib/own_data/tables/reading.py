@@ -77,7 +77,7 @@ def read_table(
     classes: Sequence[object] | None = None,
     drop: str | Iterable[str] = (),
     keep: str | Iterable[str] = (),
-    groups: str | int | Literal[False] | None = None,
+    groups: str | int | Iterable[str] | Literal[False] | None = None,
     skip_rows: int | Iterable[Any] = (),
     missing: Literal["refuse", "drop"] = "refuse",
     missing_marks: str | Iterable[object] = (),

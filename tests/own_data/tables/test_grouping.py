@@ -101,6 +101,12 @@ def test_cases_that_look_like_categories_are_no_evidence_of_separability(cases, 
     assert report.separable and "unlikely to be luck" not in words(report)
 
 
+def test_the_dropped_source_of_the_label_casts_no_doubt():
+    target = np.arange(60) % 3
+    table = read(visits(target).assign(target=target), drop="target")
+    assert table.groups is None and table.possible_groups is None
+
+
 @pytest.mark.parametrize("levels", [3, 4, 6, 9])
 def test_features_that_give_the_label_alone_or_together_make_no_groups(levels):
     rng = np.random.default_rng(levels)
