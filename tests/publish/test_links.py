@@ -1,7 +1,9 @@
 """Every link and path in a notebook leads somewhere, in each place where students get it."""
 
+import json
 import posixpath
 import re
+from functools import cache
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -27,19 +29,28 @@ PATH = re.compile(
 )
 
 
+def cells_of(content):
+    """The type and the source of each."""
+    return [(cell["cell_type"], "".join(cell["source"])) for cell in json.loads(content)["cells"]]
+
+
 def headings(content):
     """The anchors that JupyterLab makes."""
-    cells = nbformat.reads(content.decode(), 4).cells
-    text = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
+    text = "\n".join(source for kind, source in cells_of(content) if kind == "markdown")
     return {heading.replace(" ", "-") for heading in re.findall(r"(?m)^#+ (.*)$", text)}
 
 
+@cache  # most cells are the same in every copy
+def addresses_in_cell(kind, source):
+    found = PATH.findall(URL.sub("", source))
+    if kind == "markdown":
+        page = Page(MARKDOWN.render(source).encode())
+        found += page.links + page.loads
+    return found
+
+
 def addresses(content):
-    for cell in nbformat.reads(content.decode(), 4).cells:
-        if cell.cell_type == "markdown":
-            page = Page(MARKDOWN.render(cell.source).encode())
-            yield from page.links + page.loads
-        yield from PATH.findall(URL.sub("", cell.source))
+    return [address for cell in cells_of(content) for address in addresses_in_cell(*cell)]
 
 
 def dead_ends(files):

@@ -6,9 +6,11 @@ import subprocess
 
 import pytest
 from margins_instructor.publish.contents import library, readiness
-from margins_instructor.publish.folder import OPTIONS, RECORD, read_all
+from margins_instructor.publish.folder import OPTIONS, RECORD, read_all, write_all
 from margins_instructor.publish.site import runtime, website
+from nbformat import v4
 
+from margin_lib import course
 from margin_lib.syllabus import LESSONS
 from tests.coursework.classroom import margins
 
@@ -17,22 +19,35 @@ REPO, SITE = "https://github.com/ada/class", "https://ada.github.io/margins"
 WEEK_1 = ["--lessons", "1-2", "--repo", REPO, "--branch", "term", "--url", SITE]
 
 
+@pytest.fixture(scope="module")
+def short_course(tmp_path_factory):
+    """Each notebook with only its heading and one line of code."""
+    folder = tmp_path_factory.mktemp("notebooks")
+    for name in course.student_files():
+        if name.suffix == ".ipynb":
+            cells = [v4.new_markdown_cell(f"# {name.stem}"), v4.new_code_cell("pass")]
+            write_all(folder, {str(name): v4.writes(v4.new_notebook(cells=cells)).encode()})
+    return folder
+
+
 @pytest.fixture
-def publish(tmp_path, monkeypatch, capsys):
+def publish(short_course, tmp_path, monkeypatch, capsys):
     """Publishes WEEK_1. The site is only its notebooks and a link: test_command.py builds one."""
 
-    def small_site(edition, course, runtime, repository, colab):
+    def small_site(publication, copy, runtime, repository, colab):
         link = repository.binder("01_margins.ipynb") if repository else ""
-        notebooks = {name: course[name] for name in course if name.startswith("notebooks/")}
+        notebooks = {name: copy[name] for name in copy if name.startswith("notebooks/")}
         return notebooks | {"link": link.encode()}
 
     def publish(*options, status=0):
         assert margins("publish", tmp_path, *options) == status
         return " ".join("".join(capsys.readouterr()).split())
 
+    monkeypatch.setattr(course, "notebooks_folder", lambda: short_course)
     monkeypatch.setattr(runtime, "fetch", lambda: None)
-    monkeypatch.setattr(library, "files", lambda edition: {})
-    monkeypatch.setattr(readiness, "checked", lambda edition: edition)
+    monkeypatch.setattr(library, "files", lambda publication: {})
+    monkeypatch.setattr(library, "strays", lambda publication: [])
+    monkeypatch.setattr(readiness, "checked", lambda publication: publication)
     monkeypatch.setattr(website, "files", small_site)
     assert "As last time" not in publish(*WEEK_1)
     return publish

@@ -1,9 +1,10 @@
 """Publishing from a clone that the lecturer has worked in."""
 
+import io
 import re
 import shlex
 import shutil
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager, redirect_stdout
 
 import nbformat
 import pytest
@@ -11,6 +12,7 @@ from margins_instructor.publish import recording, stamps
 from margins_instructor.publish.folder import read_all, write_all
 from margins_instructor.publish.site import runtime, website
 from nbclient import NotebookClient
+from nbclient.exceptions import CellExecutionError
 from nbformat import v4
 
 import margin_lib
@@ -54,7 +56,7 @@ class Clone:
         notebook = nbformat.read(self.notebooks / LESSON, 4)
         yield notebook
         if then_run:
-            NotebookClient(notebook).execute()
+            NotebookClient(notebook, resources={"metadata": {"path": self.notebooks}}).execute()
         nbformat.write(notebook, self.notebooks / LESSON)
 
     def say(self, *words, status=0):
@@ -73,8 +75,22 @@ class Clone:
         return any(text in content for content in read_all(self.out).values())
 
 
+def execute_in_this_process(client, **_):
+    """Stands in for a kernel, which takes a second to start. These cells only print."""
+    names = {}
+    for count, cell in enumerate(stamps.code_cells(client.nb), start=1):
+        with chdir(client.resources["metadata"]["path"]), redirect_stdout(io.StringIO()) as printed:
+            try:
+                exec(cell.source, names)
+            except Exception as error:
+                raise CellExecutionError(repr(error), "", "") from error
+        text = printed.getvalue()
+        cell.outputs = [v4.new_output("stream", text=text)] if text else []
+        cell.execution_count = count
+
+
 @pytest.fixture
-def clone(recorded, tmp_path, monkeypatch, capsys):
+def clone_with_kernels(recorded, tmp_path, monkeypatch, capsys):
     """The site is only its downloads, which hold all that its pages are made from."""
     clone = Clone(tmp_path, capsys)
     shutil.copytree(recorded, clone.notebooks)
@@ -82,6 +98,12 @@ def clone(recorded, tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(runtime, "fetch", lambda: None)
     monkeypatch.setattr(website, "files", lambda edition, copy, *_, **__: website.downloads(copy))
     return clone
+
+
+@pytest.fixture
+def clone(clone_with_kernels, monkeypatch):
+    monkeypatch.setattr(NotebookClient, "execute", execute_in_this_process)
+    return clone_with_kernels
 
 
 def advice(said):
@@ -143,8 +165,9 @@ def test_an_answer_in_an_added_cell_even_once_it_is_recorded(clone):
 
 @pytest.mark.parametrize("then_run", [False, True])
 def test_edited_code_goes_out_with_its_new_outputs_after_the_command_that_is_printed(
-    clone, then_run
+    clone_with_kernels, then_run
 ):
+    clone = clone_with_kernels
     with clone.editing(then_run) as notebook:
         notebook.cells[START].source = "w = 61728"
     clone.say(*advice(clone.refusal()))
@@ -201,7 +224,7 @@ def test_a_table_that_was_saved_over_the_courses_own(clone):
 def test_a_listed_table_that_a_lesson_reads_without_naming_it(clone):
     write_all(clone.notebooks, {"data/birds.txt": b"wren"})
     with clone.editing() as notebook:
-        read = "[path.read_text() for path in pathlib.Path('data').glob('*.txt')]"
+        read = "print([path.read_text() for path in pathlib.Path('data').glob('*.txt')])"
         notebook.cells.append(v4.new_code_cell(f"import pathlib\n{read}"))
     clone.say("record", clone.notebooks / LESSON)
     write_all(clone.notebooks, {"data/birds.txt": b"robin"})

@@ -4,6 +4,7 @@ import re
 
 import pytest
 from margins_instructor.publish.contents import publications
+from margins_instructor.publish.rendering import figures
 from margins_instructor.publish.rendering.figures import Figures
 from margins_instructor.publish.slides import deck_files, decks
 from margins_instructor.publish.slides.blocks import PAUSE, BlockMaker
@@ -15,7 +16,8 @@ VOTES = ("Vote:", "Predict:")
 
 
 @pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.topic)
-def test_every_lesson_has_lectures_of_50_minutes(lesson):
+def test_every_lesson_has_lectures_of_50_minutes(lesson, monkeypatch):
+    monkeypatch.setattr(figures, "_cropped", lambda image, box: b"")  # no picture is looked at
     notebook = publications.choose([lesson.number], []).notebooks[lesson.file]
     maker = BlockMaker(notebook.cells, Figures(), lambda *_: "")
     lectures = [
