@@ -8,7 +8,8 @@ import "./typeset.js";
 
 // The lab nearest to the screen starts first.
 const distance = (figure) => Math.abs(figure.getBoundingClientRect().top);
-goLive([...document.querySelectorAll("figure[data-program]")].sort((a, b) => distance(a) - distance(b)));
+const labs = [...document.querySelectorAll("figure[data-program]")];
+goLive(labs.sort((a, b) => distance(a) - distance(b)));
 
 // Furo's theme may be "auto". The labs and pictures need to be told which one that is.
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
@@ -26,7 +27,8 @@ addEventListener("beforeprint", () => {
   const folded = document.querySelectorAll("article details:not([open], .margin-code, .margin-hint, .margin-outcome)");
   folded.forEach((details) => (details.open = true));
   const theme = document.body.dataset.theme;
-  document.body.dataset.theme = document.documentElement.dataset.theme = "light";
+  document.body.dataset.theme = "light";
+  document.documentElement.dataset.theme = "light";
   function restore() {
     folded.forEach((details) => (details.open = false));
     document.body.dataset.theme = theme;

@@ -6,23 +6,30 @@ import { make, makeButton, put } from "./answers.js";
 
 const PLAIN_NUMBER = /^-?(0|[1-9]\d{0,14})(\.\d+)?$/;
 const READER = "from margin_lib import typed";
+const ROWS_AT_FIRST = 2; // of a field that grows
 const MOST_ROWS = 60;
+const DEPTH = { number: 0, list: 1, rows: 2 };
 const KEYS = { "−": "-", "/": "/", "√": "√", "(": "(", ")": ")" }; // hard to find on a phone
+
+function rowCount(field, stored) {
+  if (field.ticks) return stored.length;
+  if (field.grows) return stored.length || ROWS_AT_FIRST;
+  return field.rows.length;
+}
 
 // A list that grows has one entry in each row.
 function rowsOf(field, typed) {
   const stored = Array.isArray(typed?.[field.name]) ? typed[field.name] : [];
-  const count = field.ticks ? stored.length : field.grows ? stored.length || 2 : field.rows.length;
-  return Array.from({ length: count }, (_, r) =>
+  return Array.from({ length: rowCount(field, stored) }, (_, r) =>
     (field.rows[r] ?? field.rows[0]).map((given, c) => given || String(stored[r]?.[c] ?? "")),
   );
 }
 
 function labelOf(field, r, c) {
   const parts = [field.label];
-  if (field.depth === 2) parts.push(`row ${r + 1}`);
-  if (field.depth === 1 && field.grows) parts.push(`entry ${r + 1}`);
-  else if (field.depth) parts.push(field.columns[c] ?? `entry ${c + 1}`);
+  if (field.depth === DEPTH.rows) parts.push(`row ${r + 1}`);
+  if (field.depth === DEPTH.list && field.grows) parts.push(`entry ${r + 1}`);
+  else if (field.depth !== DEPTH.number) parts.push(field.columns[c] ?? `entry ${c + 1}`);
   return parts.join(", ");
 }
 
@@ -35,20 +42,26 @@ export function entries(fields, typed) {
   });
 }
 
+function asValue(rows, depth) {
+  const list = (parts) => `[${parts.join(", ")}]`;
+  if (!rows.length) return "[...]";
+  if (depth === DEPTH.number) return rows[0][0];
+  return list(depth === DEPTH.list ? rows.flat() : rows.map(list));
+}
+
 // The exercise's starting code, with the boxes' contents in place of each `...`.
 export function asCode({ starter, fields }, typed) {
   const lines = starter.split("\n");
-  const list = (parts) => `[${parts.join(", ")}]`;
   let needsReader = false;
   function literal(text) {
-    if (!text || PLAIN_NUMBER.test(text)) return text || "...";
+    if (!text) return "...";
+    if (PLAIN_NUMBER.test(text)) return text;
     needsReader = true;
     return `typed.number(${JSON.stringify(text)})`;
   }
   for (const field of fields) {
     const rows = rowsOf(field, typed).map((row) => row.map((text) => literal(text.trim())));
-    const value = [rows.flat()[0], list(rows.flat()), list(rows.map(list))][field.depth];
-    lines[field.line] = lines[field.line].replace(/=[^#]*/, () => `= ${rows.length ? value : "[...]"}  `);
+    lines[field.line] = lines[field.line].replace(/=[^#]*/, () => `= ${asValue(rows, field.depth)}  `);
   }
   return (needsReader ? [READER, "", ...lines] : lines).join("\n");
 }
@@ -73,14 +86,16 @@ function createGrid(field, change) {
   const typed = () => boxes.map((row) => row.map((box) => box.value));
 
   if (field.grows) {
-    const what = field.depth === 2 ? "a row" : "an entry";
+    const what = field.depth === DEPTH.rows ? "a row" : "an entry";
     function add() {
       if (boxes.length < MOST_ROWS) change([...typed(), []]);
       boxes.at(-1)[0].focus();
     }
-    const remove = () => boxes.length > 1 && change(typed().slice(0, -1));
+    function remove() {
+      if (boxes.length > 1) change(typed().slice(0, -1));
+    }
     node.append(make("div", { className: "margin-buttons" }, makeButton(`Add ${what}`, add), makeButton("Remove the last", remove)));
-    grid.classList.toggle("margin-list", field.depth === 1);
+    grid.classList.toggle("margin-list", field.depth === DEPTH.list);
   }
 
   function createBox(r, c) {
@@ -105,7 +120,9 @@ function createGrid(field, change) {
 // Buttons that type into the box that was last used, and leave the phone's keyboard open.
 function createKeys(form) {
   let box = null;
-  form.addEventListener("focusin", ({ target }) => target.type === "text" && !target.readOnly && (box = target));
+  form.addEventListener("focusin", ({ target }) => {
+    if (target.type === "text" && !target.readOnly) box = target;
+  });
   function type(text) {
     if (!box?.isConnected) box = form.querySelector("input[type=text]:not([readonly])");
     box.setRangeText(text, box.selectionStart, box.selectionEnd, "end");
@@ -118,7 +135,10 @@ function createKeys(form) {
 
 // Calls change(name, rows) when something is typed, and submit() on Enter.
 export function createBoxes(fields, change, submit) {
-  const parts = fields.map((field) => (field.ticks ? createTicks : createGrid)(field, (rows) => change(field.name, rows)));
+  const parts = fields.map((field) => {
+    const create = field.ticks ? createTicks : createGrid;
+    return create(field, (rows) => change(field.name, rows));
+  });
   const node = make("div", { className: "margin-boxes" }, ...parts.map((part) => part.node));
   if (fields.some((field) => !field.ticks)) {
     node.append(createKeys(node), make("p", { className: "margin-note" }, "You may type 3/7, sqrt(2), or a decimal with a point or a comma."));

@@ -30,7 +30,9 @@ for (const [id, selector, name] of [
     });
   }
   toggle.addEventListener("change", () => setOpen(toggle.checked));
-  drawer.addEventListener("click", ({ target }) => target.closest("a") && setOpen(false));
+  drawer.addEventListener("click", ({ target }) => {
+    if (target.closest("a")) setOpen(false);
+  });
   drawer.addEventListener("keydown", ({ key }) => {
     if (key !== "Escape" || !toggle.checked) return;
     openers.find((opener) => opener.offsetParent)?.focus();

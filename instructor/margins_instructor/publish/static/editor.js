@@ -12,7 +12,11 @@ export function createEditor(parent, { code, label, change, submit }) {
   const { textarea } = editor;
   textarea.setAttribute("aria-label", `${label}. To leave the editor, press Escape and then Tab.`);
   let shown = code;
-  editor.on("update", (value) => value === shown || change((shown = value)));
+  editor.on("update", (value) => {
+    if (value === shown) return;
+    shown = value;
+    change(value);
+  });
 
   // These keys are heard first, and kept from the editor.
   let leaving = false;
@@ -32,7 +36,9 @@ export function createEditor(parent, { code, label, change, submit }) {
 
   return {
     show(value) {
-      if (value !== shown) editor.setOptions({ value: (shown = value) });
+      if (value === shown) return;
+      shown = value;
+      editor.setOptions({ value });
     },
   };
 }

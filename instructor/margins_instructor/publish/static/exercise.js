@@ -10,7 +10,7 @@ import { NoPython, Python } from "./python.js";
 const PREPARE = "margin_lib.exercises.web.prepare";
 const REPLY = "margin_lib.exercises.web.reply";
 const GIVE_UP_AFTER = 10_000; // milliseconds. Python itself stops most loops sooner, and names the line.
-const SAY_BUSY_AFTER = 300;
+const SAY_BUSY_AFTER = 300; // milliseconds
 const STRIPES = { Correct: "correct", "Not yet": "not-yet", Error: "not-yet", Stopped: "not-yet" };
 const NO_PYTHON = { status: "Not checked", message: "Python could not be loaded. Check your connection, and try again." };
 const CRASHED = { status: "Stopped", message: "Your code made Python fail. It may have needed too much memory." };
@@ -33,14 +33,15 @@ function run(above, ...rest) {
       console.warn(error);
       if (error instanceof NoPython) return NO_PYTHON;
       python.stop(error);
-      python.start().catch(console.warn); // while the student reads the message
+      python.call(PREPARE, above).catch(console.warn); // while the student reads the message
       if (!(error instanceof TooLong)) return CRASHED;
       return { status: "Stopped", message: `Your code ran for ${GIVE_UP_AFTER / 1000} seconds. Is there a loop that never ends?` };
     } finally {
       clearTimeout(timer);
     }
   }
-  return (queue = queue.then(attempt));
+  queue = queue.then(attempt);
+  return queue;
 }
 
 async function fetchSolution(address) {
@@ -64,6 +65,7 @@ export function attachExercise(element, store, codeAbove) {
   const { name, title, starter, call, fields, solution } = exercise;
   const check = name.split(".").at(-1);
   const key = `exercise:${check}`;
+  const hasPassed = () => Boolean(recall(`exercise:${name}`));
   const read = () => store.read(key) ?? {};
   const update = (change) => store.write(key, { ...read(), ...change });
   const inCode = () => !fields.length || (read().inCode ?? "code" in read());
@@ -74,9 +76,8 @@ export function attachExercise(element, store, codeAbove) {
 
   let busy = false;
   function sayBusy() {
-    const loading = python.progress < 1 ? `Loading Python: ${Math.round(100 * python.progress)}%` : "Checking…";
     reply.dataset.status = "";
-    reply.replaceChildren(loading);
+    reply.replaceChildren(python.progress < 1 ? `Loading Python: ${python.percent}%` : "Checking…");
   }
   async function submit() {
     if (busy) return;
@@ -88,7 +89,7 @@ export function attachExercise(element, store, codeAbove) {
     clearInterval(ticker);
     busy = false;
     paintedReply = undefined;
-    if (answer.status === "Correct" && !recall(`exercise:${name}`)) remember(`exercise:${name}`, new Date().toISOString());
+    if (answer.status === "Correct" && !hasPassed()) remember(`exercise:${name}`, new Date().toISOString());
     update({ reply: { ...answer, code } });
     element.setAttribute("aria-busy", "false");
     reply.scrollIntoView({ block: "nearest" });
@@ -97,7 +98,8 @@ export function attachExercise(element, store, codeAbove) {
   const boxes = createBoxes(fields, (field, rows) => update({ typed: { ...read().typed, [field]: rows } }), submit);
   const holder = make("div", { className: "margin-editor" });
   const coding = make("div", {}, holder, make("p", { className: "margin-note" }, "Check runs your code, and then ", make("code", {}, call)));
-  let editor, loadingEditor;
+  let editor;
+  let loadingEditor;
   async function loadEditor() {
     const change = (code) => update({ code });
     const label = `Your code for ${title}`;
@@ -131,7 +133,8 @@ export function attachExercise(element, store, codeAbove) {
     const state = JSON.stringify([answer, stale]);
     if (busy || state === paintedReply) return;
     paintedReply = state;
-    reply.dataset.status = stale ? "" : (STRIPES[answer?.status] ?? "");
+    const stripe = STRIPES[answer?.status] ?? "";
+    reply.dataset.status = stale ? "" : stripe;
     reply.setAttribute("aria-live", stale ? "off" : "polite");
     const parts = answer ? [make("b", {}, `${answer.status}.`), ` ${answer.message}`] : [];
     if (stale) parts.unshift(make("span", { className: "margin-note" }, "For your earlier answer:\n"));
@@ -143,26 +146,32 @@ export function attachExercise(element, store, codeAbove) {
     boxes.node.hidden = inCode();
     coding.hidden = !inCode();
     boxes.show(read().typed);
-    if (inCode()) loadingEditor ??= loadEditor();
-    if (inCode()) editor?.show(currentCode());
+    if (inCode()) {
+      loadingEditor ??= loadEditor();
+      editor?.show(currentCode());
+    }
     put(swap, "textContent", inCode() ? "Use the boxes" : "Use code");
     swap.hidden = !fields.length;
     again.hidden = !inCode() || read().code === undefined;
-    passed.hidden = !recall(`exercise:${name}`);
+    passed.hidden = !hasPassed();
     paintReply(read().reply);
   });
 
-  // Python loads, and imports the check, while the student thinks and types.
-  let prepared;
-  const prepare = () => (prepared ??= run(codeAbove(), starter, call));
-  element.addEventListener("focusin", prepare);
+  // The starting code is checked once, unseen, while the student thinks. Their own check is then quick.
+  let warmingUp;
+  function warmUp() {
+    warmingUp ??= run(codeAbove(), starter, call);
+  }
+  element.addEventListener("focusin", warmUp);
 
   // The code cell as it should be in the notebook, or null if the student has not touched it.
   function cell() {
     const code = currentCode().trimEnd();
     if (code === starter) return null;
-    if (code.includes(`\n${call.split("(")[0]}(`)) return code;
-    return `${code}\n\n${/\n\s+\S.*$/.test(code) ? "\n" : ""}${call}`;
+    const callsTheCheck = code.includes(`\n${call.split("(")[0]}(`);
+    if (callsTheCheck) return code;
+    const endsInABlock = /\n\s+\S.*$/.test(code);
+    return [code, call].join(endsInABlock ? "\n\n\n" : "\n\n");
   }
-  return { element, cellId: exercise.cellId, place: exercise.place, currentCode, cell, prepare };
+  return { element, cellId: exercise.cellId, place: exercise.place, currentCode, cell, warmUp };
 }

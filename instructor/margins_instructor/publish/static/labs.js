@@ -25,11 +25,11 @@ function announce(lab, state, ...content) {
 }
 
 function showProgress(lab) {
-  const { progress } = shared;
+  const { progress, percent } = shared;
   const bar = document.createElement("progress");
   bar.setAttribute("aria-label", "Loading the live lab");
   if (progress < 1) bar.value = progress;
-  const text = progress < 1 ? `Loading the live lab: ${Math.round(100 * progress)}%` : "Starting Python…";
+  const text = progress < 1 ? `Loading the live lab: ${percent}%` : "Starting Python…";
   announce(lab, "loading", bar, text);
 }
 
@@ -56,15 +56,19 @@ function showFrame(lab, frame) {
   if (first) announce(lab, "live");
 }
 
+function explain(error) {
+  if (error instanceof NoPython) return NO_PYTHON;
+  const missing = error.message.match(/ModuleNotFoundError: No module named '(\w+)/);
+  return missing ? `This lab needs ${missing[1]}, which this page does not have. ${NO_LAB}` : NO_LAB;
+}
+
 async function ask(lab, action, value) {
   try {
     showFrame(lab, await shared.call(`margin_lib.scene.web.${action}`, lab.number, value));
   } catch (error) {
     console.warn(error);
     if (lab.view) return;
-    const missing = error.message.match(/ModuleNotFoundError: No module named '(\w+)/);
-    if (error instanceof NoPython) showFailure(lab, NO_PYTHON);
-    else showFailure(lab, missing ? `This lab needs ${missing[1]}, which this page does not have. ${NO_LAB}` : NO_LAB);
+    showFailure(lab, explain(error));
   }
 }
 

@@ -42,7 +42,7 @@ const watcher = new IntersectionObserver(async (seen) => {
     watcher.unobserve(target);
     try {
       await shared.start();
-      exercises.find(({ element }) => element === target).prepare();
+      exercises.find(({ element }) => element === target).warmUp();
     } catch {} // Check will try again, and say what is wrong
   }
 });
@@ -53,7 +53,10 @@ async function withAnswers(address) {
   for (const exercise of exercises.filter((exercise) => exercise.cell())) {
     let cell = notebook.cells.find(({ id }) => id === exercise.cellId);
     // The site may have been published again while this page was open.
-    if (!cell) notebook.cells.push((cell = { cell_type: "code", id: exercise.cellId, metadata: {} }));
+    if (!cell) {
+      cell = { cell_type: "code", id: exercise.cellId, metadata: {} };
+      notebook.cells.push(cell);
+    }
     Object.assign(cell, { source: exercise.cell(), outputs: [], execution_count: null });
   }
   const keys = [...recallAll(PREFIX).keys()].filter((key) => !key.startsWith("exercise:"));

@@ -60,7 +60,9 @@ export function forget(key) {
 // After another tab has stored something, and after Back, which runs no script again.
 export function onChange(listener) {
   addEventListener("storage", () => listener());
-  addEventListener("pageshow", ({ persisted }) => persisted && listener());
+  addEventListener("pageshow", ({ persisted }) => {
+    if (persisted) listener();
+  });
 }
 
 function warn() {

@@ -33,23 +33,24 @@ const isUntried = ({ identity }) => !attempts(identity).length;
 const isUnanswered = ({ identity }) => !attempts(identity).some(([, , , seed]) => Number(seed) === identity.seed);
 
 // A question that was drawn when the site was published, and that the student has not answered.
-async function drawnInAdvance(topic, mayBeTried) {
+async function drawnInAdvance(topic, { mayBeTried = false } = {}) {
   const drawn = await (await fetch(new URL(`practice/${topic}.json`, import.meta.url))).json();
-  return drawn.find(isUntried) ?? (mayBeTried ? drawn.find(isUnanswered) : undefined);
+  const untried = drawn.find(isUntried);
+  return mayBeTried ? (untried ?? drawn.find(isUnanswered)) : untried;
 }
 
 function firstQuestion({ mode, lessons }) {
-  if (isCheck) return drawnInAdvance("prerequisites", false);
+  if (isCheck) return drawnInAdvance("prerequisites");
   const topics = [...numbers.keys()];
   if (mode === "lessons") {
     const chosen = topics.find((topic) => lessons.includes(numbers.get(topic)));
-    return chosen && drawnInAdvance(chosen, true);
+    return chosen && drawnInAdvance(chosen, { mayBeTried: true });
   }
   const opening = recallJSON(OPENING);
   if (opening?.day <= today() && isUnanswered(opening)) return opening;
   if (opening?.made === today() && opening.day > today()) return undefined; // today's review is done
   const begun = topics.findLast((topic) => done().some((name) => name.startsWith(`${topic}.`)));
-  return drawnInAdvance(begun ?? topics[0], false);
+  return drawnInAdvance(begun ?? topics[0]);
 }
 
 async function firstDraft(start) {
@@ -72,7 +73,7 @@ let planning;
 
 function sayProgress() {
   if (isReady) return;
-  const percent = Math.round(100 * shared.progress);
+  const { percent } = shared;
   view.say(percent < 100 ? `Loading Python: ${percent}%.` : "Starting Python.");
 }
 

@@ -30,8 +30,10 @@ function keepPlace(lesson) {
 }
 
 function placeIn(page) {
-  const only = recallJSON("place"); // as the site once kept it, for one lesson
-  return recallJSON(`place:${page}`) ?? (only?.lesson === page && only.section ? { ...only, at: "0" } : undefined);
+  const place = recallJSON(`place:${page}`);
+  if (place) return place;
+  const only = recallJSON("place"); // an older site's one entry, for whichever lesson was last read
+  return only?.lesson === page && only.section ? { ...only, at: "0" } : undefined;
 }
 
 // The lesson with the newest of the dates that `dates` gives.
@@ -55,8 +57,12 @@ function whereIn({ page, tasks, sections }) {
   const task = tasks[place];
   const read = sections.findIndex(({ anchor }) => anchor === placeIn(page)?.section);
   const start = Math.max(task?.resume ?? -1, read);
-  const skipped = tasks.slice(place).some(doneAt);
-  if (task && (skipped || start > task.section || tasks[place - 1]?.section === task.section)) return task;
+  if (task) {
+    const wasSkipped = tasks.slice(place).some(doneAt);
+    const wasReadPast = start > task.section;
+    const followsAnother = tasks[place - 1]?.section === task.section;
+    if (wasSkipped || wasReadPast || followsAnother) return task;
+  }
   return sections[start] ?? { anchor: "", title: "" };
 }
 
@@ -65,7 +71,8 @@ function countTasks({ card, tasks }) {
     const own = tasks.filter((task) => task.key.startsWith(kind) && (!task.optional || doneAt(task)));
     return own.length ? `${label}: ${own.filter(doneAt).length} of ${own.length}` : "";
   });
-  const text = `${tasks.some(isLeft) ? "" : "✓ "}${counts.filter(Boolean).join(" · ")}`;
+  const tick = tasks.some(isLeft) ? "" : "✓ ";
+  const text = tick + counts.filter(Boolean).join(" · ");
   card.querySelector(".margin-done").textContent = tasks.some(doneAt) ? text : "";
 }
 

@@ -20,6 +20,10 @@ export class Python extends EventTarget {
     this.#name = name;
   }
 
+  get percent() {
+    return Math.round(100 * this.progress);
+  }
+
   call(name, ...values) {
     return new Promise((resolve, reject) => {
       const id = ++this.#calls;

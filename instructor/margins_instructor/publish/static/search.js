@@ -5,6 +5,7 @@ import { words } from "./words.js";
 
 const MOST_RESULTS = 30;
 const EXTRACT = { before: 10, length: 36 }; // in words
+const SLIPS = 0.2; // the share of a word's letters that may be wrong
 const FIELDS = { term: 4, heading: 3, text: 1 }; // with their weights
 
 const query = new URLSearchParams(location.search).get("q") ?? "";
@@ -26,7 +27,7 @@ function find(entries) {
   const exact = { combineWith: "AND", boost: FIELDS };
   let found = index.search(query, exact);
   // Perhaps a word is unfinished, or has a slip in it.
-  if (!found.length) found = index.search(query, { ...exact, prefix: true, fuzzy: 0.2 });
+  if (!found.length) found = index.search(query, { ...exact, prefix: true, fuzzy: SLIPS });
   const results = found.map(({ id, terms }) => ({ ...entries[id], terms }));
   return results.sort((a, b) => rank(a) - rank(b));
 }
@@ -42,10 +43,13 @@ function extract({ text, term, terms }) {
   const pieces = text.split(" ");
   const found = pieces.map((piece) => words(piece).filter((word) => terms.includes(word)));
   // The first place where the most of the words stand together.
-  const together = found.map((own, k) => own.length && new Set(found.slice(k, k + 2 * terms.length).flat()).size);
-  const start = term ? 0 : Math.max(0, together.indexOf(Math.max(...together)) - EXTRACT.before);
+  const wordsFrom = (k) => new Set(found.slice(k, k + 2 * terms.length).flat()).size;
+  const together = found.map((own, k) => (own.length ? wordsFrom(k) : 0));
+  const best = together.indexOf(Math.max(...together));
+  const start = term ? 0 : Math.max(0, best - EXTRACT.before); // a definition is shown whole
   const end = term ? pieces.length : start + EXTRACT.length;
-  const shown = pieces.slice(start, end).flatMap((piece, k) => [found[start + k].length ? element("mark", piece) : piece, " "]);
+  const marked = (piece, k) => (found[start + k].length ? element("mark", piece) : piece);
+  const shown = pieces.slice(start, end).flatMap((piece, k) => [marked(piece, k), " "]);
   return element("p", start ? "… " : "", ...shown, end < pieces.length ? "…" : "");
 }
 

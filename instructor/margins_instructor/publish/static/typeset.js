@@ -29,7 +29,8 @@ document.addEventListener("margin-typeset", async (event) => {
   const element = event.target;
   if (!OPTIONS.delimiters.some(({ left }) => element.textContent.includes(left))) return;
   try {
-    await (loading ??= loadKatex());
+    loading ??= loadKatex();
+    await loading;
   } catch {
     loading = null; // the TeX stays as it is, and the next formula tries again
     return;

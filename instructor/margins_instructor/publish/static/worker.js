@@ -34,36 +34,54 @@ async function download({ name, size }, onBytes, cache = "force-cache") {
   throw new Error(`${name} is missing or damaged`);
 }
 
+// Returns a function to call with the size of each piece that arrives.
+function progressUpTo(total) {
+  let received = 0;
+  let reported = 0;
+  return (count) => {
+    received += count;
+    const percent = Math.min(100, Math.floor((100 * received) / total));
+    if (percent <= reported) return;
+    reported = percent;
+    postMessage({ progress: percent / 100 });
+  };
+}
+
+async function unzipped(downloading, headers) {
+  const stream = new Blob([await downloading]).stream();
+  return new Response(stream.pipeThrough(new DecompressionStream("gzip")), { headers });
+}
+
+// Pyodide has no option for taking its WebAssembly from us: it fetches that by name, uncompressed.
+// And if that or the standard library fails, it waits for ever. So until it has loaded, `fetch`
+// gives it our two downloads, and a failure of WebAssembly is reported.
+async function loadPython(indexURL, wasm, stdlib) {
+  const ours = {
+    [`${indexURL}pyodide.asm.wasm`]: () => unzipped(wasm, { "Content-Type": "application/wasm" }),
+    [`${indexURL}python_stdlib.zip`]: () => unzipped(stdlib),
+  };
+  const never = () => new Promise(() => {}); // start() reports a download that failed
+  const realFetch = self.fetch.bind(self);
+  const realInstantiate = WebAssembly.instantiateStreaming;
+  self.fetch = (address, options) => (address in ours ? ours[address]().catch(never) : realFetch(address, options));
+  WebAssembly.instantiateStreaming = (...given) => realInstantiate(...given).catch(fail);
+  try {
+    const [{ loadPyodide }, core] = await Promise.all([import(`${indexURL}pyodide.js`), import(`${indexURL}pyodide.asm.js`)]);
+    return await loadPyodide({ indexURL, createPyodideModule: core.default });
+  } finally {
+    self.fetch = realFetch;
+    WebAssembly.instantiateStreaming = realInstantiate;
+  }
+}
+
 async function start() {
   const { folder, files } = await (await get("files.json", "no-cache")).json();
   const wanted = ["wasm", "stdlib", "packages", "library"].map((role) => files[role]);
-  const total = wanted.reduce((sum, file) => sum + file.size, 0);
-  let received = 0;
-  let percent = 0;
-  function onBytes(count) {
-    received += count;
-    const now = Math.min(100, Math.floor((100 * received) / total));
-    if (now > percent) postMessage({ progress: (percent = now) / 100 });
-  }
+  const onBytes = progressUpTo(wanted.reduce((sum, file) => sum + file.size, 0));
   const [wasm, stdlib, packages, library] = wanted.map((file) => download(file, onBytes));
 
-  // Pyodide fetches these two itself, and reports no failure of either, nor of WebAssembly.
-  const indexURL = new URL(folder, PYTHON).href;
-  const unpack = (bytes) => new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
-  const headers = { "Content-Type": "application/wasm" };
-  const ready = {
-    [`${indexURL}pyodide.asm.wasm`]: async () => new Response(unpack(await wasm), { headers }),
-    [`${indexURL}python_stdlib.zip`]: async () => new Response(unpack(await stdlib)),
-  };
-  const stall = () => new Promise(() => {}); // the failure is reported once, below
-  const fetchFromSite = self.fetch.bind(self);
-  self.fetch = (address, options) => ready[address]?.().catch(stall) ?? fetchFromSite(address, options);
-  const instantiate = WebAssembly.instantiateStreaming;
-  WebAssembly.instantiateStreaming = (...given) => instantiate(...given).catch(fail);
-
-  const modules = Promise.all([import(`${indexURL}pyodide.js`), import(`${indexURL}pyodide.asm.js`)]);
-  const loading = modules.then(([{ loadPyodide }, core]) => loadPyodide({ indexURL, createPyodideModule: core.default }));
-  const archives = [packages.then((bytes) => new Response(unpack(bytes)).arrayBuffer()), library];
+  const loading = loadPython(new URL(folder, PYTHON).href, wasm, stdlib);
+  const archives = [unzipped(packages).then((response) => response.arrayBuffer()), library];
   const [python, zips] = await Promise.all([loading, Promise.all(archives), wasm, stdlib]);
   const extractDir = python.runPython("import site; site.getsitepackages()[0]");
   for (const zip of zips) python.unpackArchive(zip, "zip", { extractDir });
