@@ -1,21 +1,19 @@
 """Read a built site without a browser."""
 
 import posixpath
-from html.parser import HTMLParser
 from urllib.parse import unquote, urlsplit
 
+from lxml import etree
 
-class Page(HTMLParser):
+PARSER = etree.HTMLParser(encoding="utf-8", huge_tree=True)
+
+
+class Page:
     def __init__(self, content):
-        super().__init__()
-        self.ids, self.links, self.loads = {""}, [], []
-        self.feed(content.decode())
-
-    def handle_starttag(self, tag, pairs):
-        attributes = dict(pairs)
-        self.ids.add(attributes.get("id"))
-        if address := attributes.get("href") or attributes.get("src"):
-            (self.links if tag == "a" else self.loads).append(address)
+        root = etree.fromstring(content + b"<p>", PARSER)  # a comment alone would give None
+        self.ids = {"", *root.xpath("//@id")}
+        self.links = root.xpath("//a/@href")
+        self.loads = root.xpath("//@src | //@href[not(parent::a)]")
 
 
 def broken_links(files):
@@ -23,9 +21,11 @@ def broken_links(files):
     pages = {name: Page(content) for name, content in files.items() if name.endswith(".html")}
     broken = []
     for name, page in pages.items():
-        for address in page.links + page.loads:
+        for address in dict.fromkeys(page.links + page.loads):
+            if address.startswith("data:"):
+                continue
             parts = urlsplit(address)
-            if parts.scheme == "data" or (parts.scheme and address not in page.loads):
+            if parts.scheme and address not in page.loads:
                 continue
             target = posixpath.join(posixpath.dirname(name), unquote(parts.path))
             target = posixpath.normpath(target) if parts.path else name
