@@ -3,7 +3,16 @@
 from pathlib import Path
 
 PACKAGE = Path(__file__).parents[1]
-LAB_PARTS = ("elements", "input", "panel", "controls", "tables", "voice", "fitter")
+# In full, since a published copy gets only the scripts that a module names.
+LAB_PARTS = (
+    "elements.js",
+    "input.js",
+    "panel.js",
+    "controls.js",
+    "tables.js",
+    "voice.js",
+    "fitter.js",
+)
 
 
 def joined(*names: str) -> str:
@@ -12,7 +21,7 @@ def joined(*names: str) -> str:
 
 
 def lab_script() -> str:
-    return joined(*(f"scene/view_parts/{part}.js" for part in LAB_PARTS), "scene/view.js")
+    return joined(*(f"scene/view_parts/{part}" for part in LAB_PARTS), "scene/view.js")
 
 
 def lab_styles() -> str:
