@@ -251,3 +251,9 @@ def test_a_module_goes_out_only_if_the_course_leads_to_it(clone, tmp_path, monke
     assert read_all(clone.out / "course/margin_lib").keys() == needed.keys()
     assert all(f"Left out margin_lib/{name}" in said for name in own)
     assert not clone.holds(b"my_answers")
+
+
+def test_a_table_inside_the_library_is_not_silently_left_behind(clone, tmp_path, monkeypatch):
+    write_all(tmp_path / "margin_lib", {"labs/margins.py": b"open('birds.csv')", "birds.csv": b""})
+    monkeypatch.setattr(margin_lib, "__file__", tmp_path / "margin_lib/__init__.py")
+    assert "labs/margins.py uses margin_lib/birds.csv" in clone.refusal()

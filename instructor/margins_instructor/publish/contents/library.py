@@ -13,6 +13,7 @@ from margins_instructor.publish.contents.publications import Publication
 from margins_instructor.publish.folder import Files
 
 SUFFIXES = {".py", ".js", ".css"}
+NO_PART_OF_IT = (".", "notebooks", "__pycache__")  # how such a file's or folder's name starts
 BY_LESSON = ("labs", "exercises", "questions")  # the packages that have one module a lesson
 IMPORTED = re.compile(rf"margin_lib\.(?:{'|'.join(BY_LESSON)})\b(.*)")
 MODULE = re.compile(r"(margin_lib[\w.]*)(?: import (\([^)]*\)|.*))?")
@@ -34,6 +35,7 @@ def files(publication: Publication) -> Files:
     found = {name: content for name, content in _everything().items() if name not in withheld}
     if tuple(publication.syllabus) != LESSONS and TABLE in found:
         found[TABLE] = table_source(publication.syllabus).encode()
+    _refuse_data_in_the_library(found)
     return found
 
 
@@ -83,11 +85,28 @@ def _instructors_code() -> Iterator[str]:
             yield path.read_text(encoding="utf-8", errors="replace")
 
 
+def _refuse_data_in_the_library(outgoing: Files) -> None:
+    """It was never listed, so it cannot go out, and the module would fail without it."""
+    for name, path in _paths().items():
+        if path.suffix in SUFFIXES:
+            continue
+        if users := [module for module in outgoing if path.name.encode() in outgoing[module]]:
+            raise ValueError(
+                f"{users[0]} uses {name}, but only code goes out from margin_lib. Move it to "
+                "notebooks/data, read it in the lesson, and list it as your data."
+            )
+
+
 def _everything() -> Files:
+    paths = _paths().items()
+    return {name: with_lf(path.read_bytes()) for name, path in paths if path.suffix in SUFFIXES}
+
+
+def _paths() -> dict[str, Path]:
     package = Path(margin_lib.__file__).parent
-    return {
-        path.relative_to(package.parent).as_posix(): with_lf(path.read_bytes())
-        for path in sorted(package.rglob("*"))
-        if path.suffix in SUFFIXES
-        and not any(part.startswith((".", "notebooks")) for part in path.relative_to(package).parts)
-    }
+    found = {}
+    for path in sorted(package.rglob("*.*")):
+        inside = path.relative_to(package)
+        if not any(part.startswith(NO_PART_OF_IT) for part in inside.parts):
+            found[f"margin_lib/{inside.as_posix()}"] = path
+    return found
