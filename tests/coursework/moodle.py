@@ -3,6 +3,7 @@
 import csv
 import io
 import zipfile
+from datetime import datetime
 
 from tests.coursework.office import as_bytes
 
@@ -19,13 +20,19 @@ TUESDAY = "Tuesday, 29 December 2026, 8:00 PM"
 WEDNESDAY = "Wednesday, 30 December 2026, 5:00 PM"
 
 
-def dated(files, day):
-    """A zip whose files were all uploaded on that day of January."""
+def dated(files, day, own=None):
+    """A zip whose files were uploaded on that day of January, unless they have their `own`."""
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
         for name, file in files.items():
-            archive.writestr(zipfile.ZipInfo(name, (2027, 1, day, 9, 19, 12)), as_bytes(file))
+            date = (2027, 1, (own or {}).get(name, day), 9, 19, 12)
+            archive.writestr(zipfile.ZipInfo(name, date), as_bytes(file))
     return content.getvalue()
+
+
+def january(day, hour=9):
+    """With the minute of `dated`."""
+    return f"{datetime(2027, 1, day, hour, 19):%A, %d %B %Y, %I:%M %p}"
 
 
 def folder(name, number, file="quiz.ipynb"):

@@ -19,6 +19,7 @@ from tests.coursework.moodle import (
     WEDNESDAY,
     dated,
     folder,
+    january,
     row,
     sheet,
 )
@@ -109,10 +110,13 @@ def test_decisions_outlive_blind_marking(office):
     work = [office.right(), office.half(), office.half()]
     download(*work, day=2, blind=True)
     office.decide("accept", "7")
+    office.decide("adjust", "Participant 9", "1")
+    assert totals(office.decide("extend", "7"))["Participant 7"] == 7
+    assert "extension" in office.marks()["Participant 7"]["note"]
     office.decide("count", folder("Participant", 8))
     office.decide("remove", folder("Participant", 9, "toms.ipynb"))
     marks = download(*work, day=2, blind=False)
-    assert totals(marks) == {"Pia Arlo": 7, "Tom Bex": 4, "Uma Cole": 4}
+    assert totals(marks) == {"Pia Arlo": 7, "Tom Bex": 4, "Uma Cole": 5}
 
 
 def test_another_blind_assignments_worksheet_is_refused(office, capsys):
@@ -141,12 +145,15 @@ def refused(office, capsys, worksheet, download):
     ],
 )
 def test_another_worksheet_for_group_work_is_refused_until_confirmed(office, capsys, sign, said):
+    def team(first):
+        return sheet(row(first, "Ada King", group="Heron"), row(first + 1, "Bo Ray", group="Heron"))
+
     files = {folder("Heron", 1): office.right()}
     download = office.put("ML301-Week 2-57.zip", dated(files, 2))
     name = "Grades-ML301-Week 1-52.csv" if sign == "named" else "Grades-ML301-Week 2-57.csv"
-    worksheet = office.put(name, sheet(row(30, "Ada King", group="Heron")))
+    worksheet = office.put(name, team(30))
     if sign == "renumbered":
-        office.receive(download, sheet(row(1, "Ada King", group="Heron")))
+        office.receive(download, team(1))
     if sign == "last week's":
         office.refresh("--roster", worksheet)
         private = office.folder / "private"
@@ -158,15 +165,16 @@ def test_another_worksheet_for_group_work_is_refused_until_confirmed(office, cap
     assert said in message
     assert margins(*shlex.split(message.splitlines()[-1])[1:]) == 0
     office.grade("--roster", worksheet, "--no-sandbox", source=download)
-    assert importers.moodle_marks(returned(office, "marks.csv")) == {"30": 70}
+    assert importers.moodle_marks(returned(office, "marks.csv")) == {"30": 70, "31": 70}
+    assert "Removed" not in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(
     ("first", "changed", "then", "held"),
     [
-        ((ON_TIME, MONDAY), False, (LATE, TUESDAY), "has the same files"),  # last week's zip
-        ((ON_TIME, MONDAY), True, None, "newer than the last worksheet"),
-        ((ON_TIME, MONDAY), True, (ON_TIME, MONDAY), "newer than the last worksheet"),
+        ((ON_TIME, MONDAY), False, (LATE, TUESDAY), "different versions"),  # last week's zip
+        ((ON_TIME, MONDAY), True, None, "different versions"),
+        ((ON_TIME, MONDAY), True, (ON_TIME, MONDAY), "different versions"),
         ((NOTHING, "-"), False, None, "shows no submission"),
         ((NOTHING, "-"), False, (ON_TIME, MONDAY), ""),
         ((ON_TIME, MONDAY), False, (ON_TIME, MONDAY), ""),
@@ -188,6 +196,43 @@ def test_an_old_download_or_worksheet_holds_the_row(office, first, changed, then
 
     fresh = sheet(row(7, "Pia Arlo", LATE, WEDNESDAY), tom)
     assert totals(receive(office, files | {name: office.right()}, fresh, 4))["Pia Arlo"] == 7
+
+
+@pytest.mark.parametrize("zone", [0, 5])
+@pytest.mark.parametrize("old", ["download", "worksheet"])
+def test_the_classs_dates_show_an_old_file_on_the_first_run(office, old, zone):
+    """Pia hands in on the 3rd, and again, late, on the 5th. A fresh pair settles it."""
+    days = {folder("Tom Bex", 8): 1, folder("Uma Cole", 9): 2}
+    others = [
+        row(8, "Tom Bex", time=january(1, 9 + zone)),
+        row(9, "Uma Cole", time=january(2, 9 + zone)),
+    ]
+
+    def run(is_download_old, is_worksheet_old):
+        work, day = (office.half(), 3) if is_download_old else (office.right(), 5)
+        files = dict.fromkeys(days, office.right()) | {folder("Pia Arlo", 7): work}
+        files["Tom Bex_8_assignsubmission_onlinetext/onlinetext.html"] = "<p>Hello</p>"
+        status, changed = (ON_TIME, 3) if is_worksheet_old else (LATE, 5)
+        worksheet = sheet(row(7, "Pia Arlo", status, january(changed, 9 + zone)), *others)
+        office.receive(office.put("download.zip", dated(files, day, days)), worksheet)
+        return totals(office.marks())
+
+    assert office.try_to_decide("penalty", "10") == 0
+    first = run(old == "download", old == "worksheet")
+    assert first == {"Pia Arlo": "held", "Tom Bex": "needs marking", "Uma Cole": 7}
+    assert run(False, False)["Pia Arlo"] == 6
+
+
+def test_a_mark_stands_when_moodle_opens_another_attempt_but_is_not_imported(office, capsys):
+    files = {folder("Pia Arlo", 7): office.half(), folder("Tom Bex", 8): office.right()}
+    receive(office, files, sheet(row(7, "Pia Arlo"), row(8, "Tom Bex")))
+    after = sheet(row(7, "Pia Arlo", "Reopened - 2 days late -  - ", WEDNESDAY), row(8, "Tom Bex"))
+    office.refresh("--roster", office.put("worksheet.csv", after))
+    assert totals(office.decide("penalty", "10")) == {"Pia Arlo": 4, "Tom Bex": 7}
+    assert importers.moodle_marks(returned(office, "marks.csv")) == {"8": 70}
+    assert list(importers.moodle_feedback(returned(office, "feedback.zip"))) == ["8"]
+    said = capsys.readouterr().out
+    assert "new attempt that it has opened: 'Pia Arlo'" in said and "Withdrawn" not in said
 
 
 def test_accepting_a_change_with_the_same_files_leaves_its_lateness_open(office):

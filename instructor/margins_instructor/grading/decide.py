@@ -86,7 +86,7 @@ def _on_a_student(
     assert row.person
     student = as_sender(row.person)
     decision = Decision(action, students=(student,), amount=args.amount, text=args.reason)
-    decision = replace(decision, summary=_summary(decision, student.name or student.id))
+    decision = replace(decision, summary=_summary(decision, student.name or row.label))
     if action is Action.ADJUST:
         return replace(decision, whole_mark=not find_copies(row.hand_ins, reader))
     if action is Action.LATE:

@@ -105,6 +105,7 @@ class Report:
     judged: bool = False  # the platform has a deadline for this student, so on time means on time
     draft: bool = False
     absent: bool = False  # the platform holds no submission
+    reopened: bool = False  # it is absent because the student has been given another attempt
     export: str = ""  # the export that was graded together with that roster
 
 

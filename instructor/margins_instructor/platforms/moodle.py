@@ -20,7 +20,8 @@ from margins_instructor.platforms.spreadsheet import number
 
 # The default group has no number. Before Moodle 4.1 a folder's name ended in _.
 PATH = re.compile(
-    r"(?P<name>[^/]+?)(?:_(?P<id>\d+))?_+assignsubmission_(?:file|onlinetext)_?/?(?P<file>.*)"
+    r"(?P<name>[^/]+?)(?:_(?P<id>\d+))?"
+    r"_+assignsubmission_(?P<kind>file|onlinetext)_?/?(?P<file>.*)"
 )
 # COURSE-TITLE-NUMBER, and whatever a browser adds to the name of a second download.
 DOWNLOAD = re.compile(r"(?P<course>.+?)-.+?(?P<numbers>(?:-\d+)+)(?: ?\(\d+\))?(?:\.\w+)?")
@@ -48,7 +49,8 @@ def read_export(listing: Listing, assignment: str) -> dict[str, Origin]:
     for path in listing:
         if match := PATH.fullmatch(path):
             sender = Sender(Platform.MOODLE, match["name"], match["id"] or "")
-            origins[path] = Origin((sender,), match["file"], dated_by_upload=True)
+            is_upload = match["kind"] == "file"  # online text has the date of the download
+            origins[path] = Origin((sender,), match["file"], dated_by_upload=is_upload)
     return origins
 
 

@@ -35,6 +35,7 @@ class Stage(Enum):
 
     ABSENT = auto()
     DRAFT = auto()
+    REOPENED = auto()
     SUBMITTED = auto()
     UNKNOWN = auto()  # in another language: submitted, or reopened
 
@@ -163,8 +164,10 @@ def _status(row: list[str], columns: Columns) -> list[str]:
 def _stage(words: str, time: str) -> Stage:
     if words.startswith("Submitted"):
         return Stage.SUBMITTED
-    if words.startswith("No submission") or time == NEVER or words.casefold() in REOPENED:
+    if words.startswith("No submission") or time == NEVER:
         return Stage.ABSENT
+    if words.casefold() in REOPENED:
+        return Stage.REOPENED
     return Stage.DRAFT if DRAFT.search(words) else Stage.UNKNOWN
 
 
@@ -179,13 +182,13 @@ def _stages(table: Table, columns: Columns) -> list[Stage]:
     for place, word in enumerate(words):
         if stages[place] is Stage.UNKNOWN:
             is_commonest = all(unknown[word] > unknown[other] for other in unknown.keys() - {word})
-            stages[place] = Stage.SUBMITTED if is_commonest else Stage.ABSENT
+            stages[place] = Stage.SUBMITTED if is_commonest else Stage.REOPENED
     return stages
 
 
 def _report(row: list[str], columns: Columns, stage: Stage) -> Report:
-    if stage is Stage.ABSENT:
-        return Report(absent=True)
+    if stage in (Stage.ABSENT, Stage.REOPENED):
+        return Report(absent=True, reopened=stage is Stage.REOPENED)
     remarks = _status(row, columns)[1:]
     extended = any(DATE.search(remark) for remark in remarks)
     periods = [remark for remark in remarks if PERIOD.search(remark) and not DATE.search(remark)]

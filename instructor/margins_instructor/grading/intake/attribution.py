@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from margins_instructor.grading.intake import names
+from margins_instructor.grading.intake import names, pairing
 from margins_instructor.grading.intake.decisions import Action, Decision
 from margins_instructor.grading.intake.hand_ins import HandIn, find_hand_ins
 from margins_instructor.grading.intake.identity import (
@@ -16,7 +16,7 @@ from margins_instructor.grading.intake.identity import (
 from margins_instructor.grading.intake.senders import find_senders, named_inside
 from margins_instructor.grading.intake.store import IGNORED, File, FileKind, FileUse
 from margins_instructor.platforms import plain
-from margins_instructor.platforms.base import Person, Platform, Sender
+from margins_instructor.platforms.base import Person, Platform, Report, Sender
 
 
 @dataclass
@@ -32,10 +32,16 @@ class Submitter:
     awaited: bool = False  # some held work may be this person's
     to_check: bool = False
     unlisted: bool = False  # there is a roster, and this person is not on it
+    contradicted: list[Report] = field(default_factory=list)  # by the dates of the files
+
+    @property
+    def reports(self) -> tuple[Report, ...]:
+        return self.person.reports if self.person else ()
 
     @cached_property
     def hand_ins(self) -> list[HandIn]:
-        return find_hand_ins(self.files, self.person.reports if self.person else ())
+        fitting = tuple(report for report in self.reports if report not in self.contradicted)
+        return find_hand_ins(self.files, fitting)
 
 
 @dataclass
@@ -94,6 +100,7 @@ def attribute(
             use = file.skipped if file.skipped in IGNORED else FileUse.NOBODYS
             result.unused.append((file, use))
 
+    _compare_dates(list(submitters.values()), files)
     _apply(decisions, everyone, submitters, result.warnings)
     for submitter in [*submitters.values(), *held.values()]:
         submitter.notes = sorted(set(submitter.notes))
@@ -122,6 +129,13 @@ def _verdicts(
         near = listed.resembling(sender.name) if by_hand and not has_account else None
         verdicts[sender] = near or verdict
     return verdicts
+
+
+def _compare_dates(submitters: list[Submitter], files: list[File]) -> None:
+    pairs = [pairing.find_pairs(one.files, one.reports) for one in submitters]
+    contradictions = pairing.contradictions([pair for own in pairs for pair in own], files)
+    for submitter, own in zip(submitters, pairs, strict=True):
+        submitter.contradicted = [pair.report for pair in own if pair in contradictions]
 
 
 def _apply(

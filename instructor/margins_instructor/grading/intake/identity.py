@@ -83,6 +83,10 @@ class Directory:
 
     def recall(self, student: Sender) -> Verdict:
         """The student of a decision. Their id says nothing in another platform's roster."""
+        if not student.name:  # as under blind marking
+            account = (student.platform, student.id)
+            if found := [one for one in self.people if (one.platform, one.id) == account]:
+                return Verdict(tuple(found))
         named = self.named(student.name)
         if len(named) == 1 and named[0].platform is not student.platform:
             return Verdict(tuple(named))

@@ -84,8 +84,10 @@ def _reports_by_upload(hand_in: HandIn, submitter: Submitter) -> list[list[Repor
     taken = {time for one in others for time in one.times_until_submitted}
     own = [report for report in hand_in.reports if report.time not in taken and not report.absent]
     submitted = [report for report in own if not report.draft]
+    present = _present(submitter)
+    is_still_a_draft = present is not None and present.draft
     by_upload = defaultdict(list)
-    for report in submitted or own:
+    for report in own if is_still_a_draft and not submitted else submitted:
         by_upload[hand_in.upload_date(report.export)].append(report)
     return list(by_upload.values())
 
@@ -122,7 +124,7 @@ def _days(report: Report, due: datetime | None) -> Days:
 
 def _present(submitter: Submitter) -> Report | None:
     """The newest that the rosters say of the student's submission."""
-    reports = submitter.person.reports if submitter.person else ()
+    reports = submitter.reports
     if not reports:
         return None
     if not reports[-1].time:
@@ -134,6 +136,12 @@ def lacks_a_roster(submitter: Submitter) -> bool:
     """Whether a student's work came from a platform whose roster alone says if it was late."""
     own = submitter.person is not None and not submitter.person.reports
     return own and any(one.platform.reports_in_roster for one in submitter.hand_ins)
+
+
+def is_reopened(submitter: Submitter) -> bool:
+    """Whether the platform would take a mark for a new attempt, which has no work yet."""
+    present = _present(submitter)
+    return present is not None and present.reopened
 
 
 def last_change(submitter: Submitter) -> str:
@@ -151,23 +159,24 @@ def objection(submitter: Submitter, parts: list[list[HandIn]]) -> str:
     platform = reported[0].platform
     if present.draft:
         return f"{platform} has it as a draft that was not submitted"
+    last = [one for one in reported if is_last(one, reported)]
+    if present.reopened and all(_reports_by_upload(one, submitter) for one in last):
+        return ""  # it was submitted, and has been given another attempt since
     if present.absent:
         return f"{platform}'s worksheet shows no submission, or a reopened one"
-    return _disagreement(submitter, reported, present.time) if present.time else ""
-
-
-def _disagreement(submitter: Submitter, reported: list[HandIn], time: str) -> str:
-    """How the last download and the `time` of the last change show different versions of work."""
-    platform = reported[0].platform
-    last = [one for one in reported if is_last(one, reported)]
-    replaced = [one for one in reported if one not in last]
-    if all(any(one.times) and one.times[-1] < time for one in last):
-        return f"it was changed on {platform} after the last download"
-    uploads = [reports for one in last for reports in _reports_by_upload(one, submitter)]
-    times = [{report.time for report in reports if report.time} for reports in uploads]
-    matching = [together for together in times if time in together]
-    if not matching and any(time in one.times for one in replaced):
-        return "its files are newer than the last worksheet"
-    if matching and all(len(together) > 1 for together in matching):
-        return f"it was changed on {platform}, but the download has the same files"
+    if present.time and not all(_is_in_step(one, submitter, present.time) for one in last):
+        return f"{platform}'s worksheet and its download show different versions of it"
     return ""
+
+
+def _is_in_step(hand_in: HandIn, submitter: Submitter, time: str) -> bool:
+    """Whether this can be the work as it was at the `time` of the student's last change."""
+    exports = {files[0].export for files in hand_in.sightings}
+    against = [report for report in submitter.contradicted if report.export in exports]
+    if time not in hand_in.times and any(report.time == time for report in against):
+        return False
+    if not any(hand_in.times):
+        return not any(time in other.times for other in submitter.hand_ins)
+    # A second time for one upload means that one of the downloads, or of the rosters, was old.
+    uploads = _reports_by_upload(hand_in, submitter)
+    return any({report.time for report in reports if report.time} == {time} for reports in uploads)

@@ -156,9 +156,12 @@ def _paired(record: list[Standing], rows: list[Row]) -> list[tuple[Standing, Row
     def same_work(old: Standing, row: Row) -> bool:
         return any(file.id == old.file for file in row.submitter.files)
 
+    def renumbered(old: Standing, row: Row) -> bool:
+        return old.label == row.label and same_work(old, row)
+
     free = list(rows)
     found: dict[int, Row] = {}
-    for fits in (same_label, same_id, same_name, same_work):
+    for fits in (same_label, same_id, same_name, renumbered, same_work):
         for place, old in enumerate(record):
             if place in found:
                 continue

@@ -11,6 +11,7 @@ from margins_instructor.grading.intake import names
 from margins_instructor.grading.intake.decisions import Action, Decision, last
 from margins_instructor.grading.intake.roster import Roster
 from margins_instructor.grading.intake.store import FileKind, FileUse
+from margins_instructor.grading.marks import lateness
 from margins_instructor.grading.marks.table import Row, Status
 from margins_instructor.grading.reporting.attention import Commands, listing
 from margins_instructor.grading.reporting.feedback import Feedback
@@ -64,7 +65,8 @@ def write(
     decisions: list[Decision],
 ) -> Import:
     assignment = commands.assignment
-    ready = [row for row in rows if row.is_final]
+    reopened = [row for row in rows if row.is_final and lateness.is_reopened(row.submitter)]
+    ready = [row for row in rows if row.is_final and row not in reopened]
     pages = {row: pages[row] for row in ready if row in pages and row.status is Status.GRADED}
     finals = [
         Final(
@@ -94,6 +96,12 @@ def write(
     waiting = [row.label for row in rows if row.submitter.files and not row.is_final]
     if ready and waiting:
         found.remarks.append(f"Not returned, as not final or on no roster: {listing(waiting)}.")
+    if reopened:
+        found.remarks.append(
+            f"Not returned, as {roster.platform} would take the mark for the new attempt that it "
+            f"has opened: {listing([row.label for row in reopened])}. If it lacks the mark of the "
+            "earlier attempt, enter that there."
+        )
     if not ready:
         found.steps.clear()
 

@@ -1,0 +1,71 @@
+"""Compare a roster's times with the dates of the files in the export that was given with it.
+
+If they contradict each other, one of the two was downloaded before the student's last change.
+"""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from margins_instructor.grading.intake.store import File
+from margins_instructor.platforms.base import Report
+
+MINUTE = 60
+ZONE_STEP = 15 * MINUTE  # time zones differ by multiples of this
+MAX_ZONE = 26 * 60 * MINUTE
+ROUNDING = 2 * MINUTE  # a roster has no seconds, and a student saves just after uploading
+SLOW_SAVE = 30 * MINUTE  # the longest that a student is taken to wait before saving
+
+
+@dataclass(frozen=True)
+class Pair:
+    report: Report
+    uploaded: float  # the date of the student's newest file in the report's export
+
+    @property
+    def gap(self) -> float:
+        changed = datetime.fromisoformat(self.report.time).replace(tzinfo=UTC)
+        return changed.timestamp() - self.uploaded
+
+
+def find_pairs(files: list[File], reports: tuple[Report, ...]) -> list[Pair]:
+    """For one student, wherever there is both a time and a date."""
+    dates = _newest_by_export(files)
+    return [Pair(one, dates[one.export]) for one in reports if one.time and dates[one.export]]
+
+
+def contradictions(pairs: list[Pair], files: list[File]) -> set[Pair]:
+    """Given the whole class's pairs and files. None is found unless the two clocks can be set."""
+    zone = _zone(pairs)
+    if zone is None:
+        return set()
+    newest = _newest_by_export(files)
+    # Where students save a draft first, they may submit it any time later.
+    has_drafts = any(pair.report.draft for pair in pairs)
+    found = set()
+    for pair in pairs:
+        wait = pair.gap - zone
+        is_roster_old = wait < -ROUNDING
+        is_export_old = pair.uploaded + wait > newest[pair.report.export] + SLOW_SAVE
+        if is_roster_old or (is_export_old and not has_drafts):
+            found.add(pair)
+    return found
+
+
+def _newest_by_export(files: list[File]) -> dict[str, float]:
+    newest: dict[str, float] = defaultdict(float)
+    for file in files:
+        newest[file.export] = max(newest[file.export], file.uploaded)
+    return newest
+
+
+def _zone(pairs: list[Pair]) -> int | None:
+    """How far the roster's clock is ahead of the export's, if two uploads agree on it."""
+    votes = set()
+    for pair in pairs:
+        zone = round(pair.gap / ZONE_STEP) * ZONE_STEP
+        if abs(pair.gap - zone) <= ROUNDING and abs(zone) <= MAX_ZONE:
+            votes.add((zone, pair.uploaded))
+    counts = Counter(zone for zone, _ in votes)
+    agreed = [zone for zone in counts if counts[zone] > 1]
+    return max(agreed, key=lambda zone: (counts[zone], -abs(zone)), default=None)
