@@ -2,7 +2,7 @@
 
 import pytest
 from margins_instructor.grading.intake.attribution import attribute
-from margins_instructor.grading.intake.roster import read_roster
+from margins_instructor.grading.intake.roster_file import read_roster
 from margins_instructor.grading.intake.store import Store
 from margins_instructor.grading.intake.submissions import collect
 from margins_instructor.platforms.base import Platform, Sender

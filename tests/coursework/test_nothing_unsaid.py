@@ -133,7 +133,7 @@ def troubles(office):
 @pytest.mark.parametrize(
     ("trouble", "printed"),
     [
-        *[("namesakes", 2), ("accents", 2), ("a stranger", 1), ("unreadable", 1)],
+        *[("namesakes", 2), ("accents", 2), ("a stranger", 2), ("unreadable", 1)],
         *[("two copies", 2), ("a stray", 1), ("a draft", 1), ("how late", 2), ("no trouble", 0)],
     ],
 )

@@ -2,7 +2,7 @@
 
 import openpyxl
 import pytest
-from margins_instructor.grading.intake.roster import read_roster
+from margins_instructor.grading.intake.roster_file import read_roster
 from margins_instructor.platforms.base import Platform
 
 from tests.coursework.office import CANVAS, as_bytes, worksheet

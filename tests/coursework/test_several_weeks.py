@@ -11,6 +11,7 @@ from tests.coursework import importers
 from tests.coursework.classroom import PROOF, RIGHT, cell, margins
 from tests.coursework.moodle import (
     DRAFT,
+    EXTENDED,
     LATE,
     MONDAY,
     NOTHING,
@@ -141,7 +142,7 @@ def refused(office, capsys, worksheet, download):
     [
         ("renumbered", "differently from the last one"),
         ("last week's", "as the worksheet of ps1 does"),
-        ("named", "another number than the download's"),
+        ("named", "ends in another number"),
     ],
 )
 def test_another_worksheet_for_group_work_is_refused_until_confirmed(office, capsys, sign, said):
@@ -158,7 +159,7 @@ def test_another_worksheet_for_group_work_is_refused_until_confirmed(office, cap
         office.refresh("--roster", worksheet)
         private = office.folder / "private"
         shutil.copytree(private / "quiz", private / "ps1")
-        for name in ("roster.csv", "earlier-students.json", "reports.json"):
+        for name in ("roster.csv", "earlier-students.json", "reports.json", "given.json"):
             (private / "quiz" / name).unlink()
 
     message = refused(office, capsys, worksheet, download)
@@ -167,6 +168,74 @@ def test_another_worksheet_for_group_work_is_refused_until_confirmed(office, cap
     office.grade("--roster", worksheet, "--no-sandbox", source=download)
     assert importers.moodle_marks(returned(office, "marks.csv")) == {"30": 70, "31": 70}
     assert "Removed" not in capsys.readouterr().out
+
+
+def test_a_class_list_does_not_erase_moodles_lateness(office, capsys):
+    download = office.put("download.zip", dated({folder("Pia Arlo", 7): office.right()}, 2))
+    office.receive(download, sheet(row(7, "Pia Arlo", LATE, TUESDAY)))
+    plain = office.put("class.csv", "name\nPia Arlo\n")
+    assert "would erase its lateness" in refused(office, capsys, plain, download)
+
+
+@pytest.mark.parametrize("worksheet_first", [False, True])
+def test_the_names_are_compared_across_two_commands(office, capsys, worksheet_first):
+    download = office.put("ML301-Week 2-57.zip", dated({folder("Heron", 1): office.right()}, 2))
+    worksheet = office.put("Grades-ML301-Week 1-52.csv", sheet(row(3, "Ada King", group="Heron")))
+    start = ["grade", "quiz", "--course", office.folder, "--no-sandbox"]
+    steps = [[download], ["--roster", worksheet]]
+    first, second = reversed(steps) if worksheet_first else steps
+    assert margins(*start, *first) == 0
+    assert margins(*start, *second) == 1
+    assert margins(*shlex.split(capsys.readouterr().err.splitlines()[-1])[1:]) == 0
+    assert margins(*start, *second) == 0
+
+
+@pytest.mark.parametrize("given_before", [False, True])
+def test_an_older_worksheet_undoes_no_extension(office, capsys, given_before):
+    """It shows its age by having been replaced, or else by Tom's earlier time."""
+    files = {folder("Pia Arlo", 7): office.right(), folder("Tom Bex", 8): office.half()}
+    old = sheet(row(7, "Pia Arlo", LATE, TUESDAY), row(8, "Tom Bex"))
+    tom = row(8, "Tom Bex", time=MONDAY if given_before else WEDNESDAY)
+    assert office.try_to_decide("penalty", "10") == 0
+    if given_before:
+        receive(office, files, old)
+    receive(office, files, sheet(row(7, "Pia Arlo", EXTENDED, TUESDAY), tom), 3)
+    capsys.readouterr()
+    assert totals(receive(office, files, old)) == {"Pia Arlo": 7, "Tom Bex": 4}
+    assert totals(office.refresh())["Pia Arlo"] == 7
+    [command] = [line for line in capsys.readouterr().out.splitlines() if "--latest" in line]
+    assert margins(*shlex.split(command)[1:]) == 0
+    assert totals(office.marks())["Pia Arlo"] == 6
+
+
+@pytest.mark.parametrize("in_teams", [False, True])
+def test_each_tutor_groups_download_keeps_the_others_marks(office, capsys, in_teams):
+    assert office.try_to_decide("penalty", "10") == 0
+    for number, name, team in [(7, "Pia Arlo", "Heron"), (8, "Tom Bex", "Otter")] * 2:
+        cells = {"group": team} if in_teams else {}
+        files = {folder(team if in_teams else name, number): office.right()}
+        marks = receive(office, files, sheet(row(number, name, LATE, TUESDAY, **cells)))
+        assert importers.moodle_marks(returned(office, "marks.csv")) == {str(number): 60}
+    assert totals(marks) == {"Pia Arlo": 6, "Tom Bex": 6}
+    said = capsys.readouterr().out
+    assert "only an earlier roster lists them: 'Pia Arlo'" in said and "Withdrawn" not in said
+
+
+def test_a_change_of_group_is_named_as_the_cause(office, capsys):
+    files = {folder("Heron", 1): office.right(), folder("Otter", 2): office.half()}
+    receive(office, files, teams("Heron"))
+    receive(office, files, teams("Otter"))
+    [line] = causes(capsys)
+    assert "Ben Lott" in line and "moved this student from Heron to Otter" in line
+
+
+def test_a_student_deletes_the_newer_of_two_notebooks(office):
+    kept = {folder("Pia Arlo", 7): office.half()}
+    extra = folder("Pia Arlo", 7, "try.ipynb")
+    both = dated(kept | {extra: office.right()}, 2, {extra: 3})
+    office.receive(office.put("download.zip", both), sheet(row(7, "Pia Arlo")))
+    marks = receive(office, kept, sheet(row(7, "Pia Arlo", ON_TIME, TUESDAY)))
+    assert totals(marks) == {"Pia Arlo": 4}
 
 
 @pytest.mark.parametrize(

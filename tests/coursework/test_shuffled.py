@@ -10,7 +10,7 @@ import pytest
 from margins_instructor.grading.assignment.master import read_master
 from margins_instructor.grading.intake.attribution import attribute
 from margins_instructor.grading.intake.copies import Reader, find_copies
-from margins_instructor.grading.intake.roster import read_roster
+from margins_instructor.grading.intake.roster_file import read_roster
 from margins_instructor.grading.intake.store import Store
 from margins_instructor.grading.intake.submissions import collect
 from margins_instructor.grading.marks.choice import choose

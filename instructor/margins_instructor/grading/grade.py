@@ -21,7 +21,7 @@ from margins_instructor.grading.intake.copies import (
     find_documents,
 )
 from margins_instructor.grading.intake.decisions import Action, Decision
-from margins_instructor.grading.intake.roster import Roster
+from margins_instructor.grading.intake.roster_file import Roster
 from margins_instructor.grading.intake.store import File, FileUse, Store
 from margins_instructor.grading.intake.submissions import collect
 from margins_instructor.grading.marks.choice import choose
@@ -56,6 +56,10 @@ class Given:
     roster: Path | None = None
     # The source has each student's last copy. With no source: the roster is this assignment's.
     latest: bool = False
+
+    @property
+    def confirms_roster(self) -> bool:
+        return self.latest and self.roster is not None and self.source is None
 
 
 @contextlib.contextmanager
@@ -105,11 +109,12 @@ def grade(records: Records, given: Given, limits: Limits, jobs: int | None) -> N
 
     # 1. Say whose each file is, and run the notebooks. Ctrl+C here leaves the folder as it was.
     new = collect(given.source, master.name, store) if given.source else []
-    unseen = new if new and all(file.export != new[0].export for file in kept) else []
+    export = new[0].export if new else ""
+    unseen = [] if any(file.export == export for file in kept) else new
     try:
-        listed = roster.load(assignment, given.roster, new[0].export if new else "")
+        listed = roster.load(assignment, given.roster, export, given.confirms_roster)
         refusals.refuse_another_export(new, reader)
-        _check_worksheet(commands, given, kept + new, listed)
+        _check_worksheet(commands, given, kept, new, listed)
         attribution = attribute(kept + unseen, listed.people, decided, master.name)
         if given.latest:
             decided = _with_latest(decided, new, attribution, reader)
@@ -126,29 +131,48 @@ def grade(records: Records, given: Given, limits: Limits, jobs: int | None) -> N
         decisions.save(assignment, decided)
     if given.roster:
         roster.keep(assignment, given.roster, listed)
+    if download := _download_name(given, new):
+        roster.note(assignment, export=download)
+    if given.confirms_roster:
+        roster.note(assignment, confirmed=True)
     if sheets:
         graded_cells.remember(assignment, graded_cells.names(master))
 
     # 3. Add the marks by hand, and write the results.
     if any(use is FileUse.REMOVED and file in unseen for file, use in attribution.unused):
         attribution.warnings.append("Some of these files are left out, as you removed their row.")
+    if given.roster and listed.supersedes_new:
+        attribution.warnings.append(
+            "This worksheet is older than the last one that you gave, so that one stands. If this "
+            "one is the newer, run:"
+        )
+        attribution.warnings.append(commands.replace_roster(given.roster))
     rows = _rows(records, attribution, sheets, decided)
     with rendering.remembering(assignment.cache):
         write_outputs(commands, reader, rows, attribution, listed, decided)
 
 
-def _check_worksheet(commands: Commands, given: Given, files: list[File], listed: Roster) -> None:
+def _download_name(given: Given, new: list[File]) -> str:
+    """Empty unless the source is from a platform that has a roster for each assignment."""
+    is_download = any(file.sender.platform.reports_in_roster for file in new)
+    return given.source.name if given.source and is_download else ""
+
+
+def _check_worksheet(
+    commands: Commands, given: Given, kept: list[File], new: list[File], listed: Roster
+) -> None:
     assignment = commands.assignment
+    files = kept + new
     refusals.refuse_another_worksheet(assignment, files, listed)
-    is_confirmed = given.latest and not given.source
-    if not given.roster or is_confirmed:
+    worksheet = given.roster or roster.last_given(assignment)
+    if not worksheet or given.confirms_roster:
         return
-    doubt = refusals.doubt_about_worksheet(assignment, files, listed, given.roster, given.source)
-    if doubt:
+    download = _download_name(given, new)
+    if doubt := refusals.doubt_about_worksheet(assignment, files, listed, given.roster, download):
         raise ValueError(
-            f"This may be another assignment's worksheet: {doubt}. Nothing was changed. If it is "
-            f"{assignment.name}'s, run this, and then repeat your command:\n"
-            + commands.replace_roster(given.roster)
+            f"The worksheet may be the wrong file: {doubt}. Nothing was changed. Give that of "
+            f"{assignment.name}, unedited, as --roster. If you do mean this one, run the following "
+            f"and then repeat your command:\n{commands.replace_roster(worksheet)}"
         )
 
 

@@ -1,6 +1,7 @@
 """A student's files as they were handed in, and which hand-in the platform shows to be later."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -48,17 +49,39 @@ class HandIn:
         """Only a platform's own numbers and times show this, and only if none says otherwise."""
         if self.platform is not other.platform:
             return False
-        pairs = zip(self._clocks, other._clocks, strict=True)
+        pairs: list[tuple] = [
+            (self._last_number, other._last_number),
+            (self._reported, other._reported),
+        ]
+        # Deleting a file leaves the dates of the others as they were.
+        may_be_a_deletion = self._contents < other._contents or other._contents < self._contents
+        is_reported = self._reported and other._reported and self._reported != other._reported
+        if not (may_be_a_deletion and is_reported):
+            pairs.append((self._uploaded, other._uploaded))
         votes = {own > theirs for own, theirs in pairs if own and theirs and own != theirs}
         return votes == {True}
 
     @cached_property
-    def _clocks(self) -> tuple:
-        uploaded = max(file.uploaded for files in self.sightings for file in files)
-        known = list(filter(None, self.times))
+    def _last_number(self) -> int:
+        return max(map(_number, self.sightings))
+
+    @cached_property
+    def _reported(self) -> tuple[str, ...]:
+        known = [time for time in self.times if time]
         # An old export may have been given again with a newer roster, so the first time counts too.
-        reported = (known[-1], known[0]) if known else ()
-        return max(map(_number, self.sightings)), reported, uploaded
+        return (known[-1], known[0]) if known else ()
+
+    @cached_property
+    def _uploaded(self) -> float:
+        return max(file.uploaded for files in self.sightings for file in files)
+
+    @cached_property
+    def _contents(self) -> frozenset[tuple[str, str]]:
+        return _contents(self.files)
+
+
+def _contents(files: Iterable[File]) -> frozenset[tuple[str, str]]:
+    return frozenset((file.name, file.content) for file in files if file.skipped not in IGNORED)
 
 
 def _number(files: tuple[File, ...]) -> int:
@@ -71,8 +94,7 @@ def find_hand_ins(files: list[File], reports: tuple[Report, ...] = ()) -> list[H
         together[file.hand_in].append(file)
     alike = defaultdict(list)
     for group in together.values():
-        contents = frozenset((f.name, f.content) for f in group if f.skipped not in IGNORED)
-        alike[group[0].sender.platform, contents].append(tuple(group))
+        alike[group[0].sender.platform, _contents(group)].append(tuple(group))
     found = []
     for (platform, _), sightings in alike.items():
         exports = {group[0].export for group in sightings if platform.reports_in_roster}

@@ -21,6 +21,7 @@ SLOW_SAVE = 30 * MINUTE  # the longest that a student is taken to wait before sa
 class Pair:
     report: Report
     uploaded: float  # the date of the student's newest file in the report's export
+    was_draft: bool  # so it may have been submitted any time after it was uploaded
 
     @property
     def gap(self) -> float:
@@ -31,7 +32,9 @@ class Pair:
 def find_pairs(files: list[File], reports: tuple[Report, ...]) -> list[Pair]:
     """For one student, wherever there is both a time and a date."""
     dates = _newest_by_export(files)
-    return [Pair(one, dates[one.export]) for one in reports if one.time and dates[one.export]]
+    dated = [report for report in reports if report.time and dates[report.export]]
+    drafts = {dates[report.export] for report in dated if report.draft}
+    return [Pair(one, dates[one.export], dates[one.export] in drafts) for one in dated]
 
 
 def contradictions(pairs: list[Pair], files: list[File]) -> set[Pair]:
@@ -40,14 +43,12 @@ def contradictions(pairs: list[Pair], files: list[File]) -> set[Pair]:
     if zone is None:
         return set()
     newest = _newest_by_export(files)
-    # Where students save a draft first, they may submit it any time later.
-    has_drafts = any(pair.report.draft for pair in pairs)
     found = set()
     for pair in pairs:
         wait = pair.gap - zone
         is_roster_old = wait < -ROUNDING
         is_export_old = pair.uploaded + wait > newest[pair.report.export] + SLOW_SAVE
-        if is_roster_old or (is_export_old and not has_drafts):
+        if is_roster_old or (is_export_old and not pair.was_draft):
             found.add(pair)
     return found
 

@@ -8,10 +8,10 @@ from margins_instructor.grading.intake import roster
 from margins_instructor.grading.intake.copies import Notebook, Reader
 from margins_instructor.grading.intake.hand_ins import find_hand_ins
 from margins_instructor.grading.intake.identity import Directory
-from margins_instructor.grading.intake.roster import Roster
+from margins_instructor.grading.intake.roster_file import Roster
 from margins_instructor.grading.intake.store import File, FileUse
 from margins_instructor.platforms import gradebooks
-from margins_instructor.platforms.base import Platform
+from margins_instructor.platforms.base import Person, Platform
 
 
 def refuse_another_export(files: list[File], reader: Reader) -> None:
@@ -48,32 +48,48 @@ def refuse_another_worksheet(assignment: Assignment, files: list[File], listed: 
 
 
 def doubt_about_worksheet(
-    assignment: Assignment, files: list[File], listed: Roster, path: Path, source: Path | None
+    assignment: Assignment, files: list[File], listed: Roster, new: Path | None, export: str
 ) -> str:
-    """Why the worksheet at `path` may be another assignment's. Empty if nothing suggests it.
+    """Why the `new` worksheet, or the last, may be the wrong file. Empty if nothing shows it.
 
-    Group work has no participant's number to compare, so these weaker signs have to do.
+    Group work has no participant's number to compare, so these weaker signs have to do. `export`
+    is the name of the download, if one is being given.
     """
+    if new and not listed.platform.reports_in_roster and _would_be_forgotten(assignment):
+        return "it is not in the form of the last one, and would erase its lateness and drafts"
     if not listed.platform.reports_in_roster or any(_agreements(assignment, files, listed)):
         return ""
-    last = roster.last_given(assignment)
-    if last and last.read_bytes() == path.read_bytes():
+    history = roster.history(assignment)
+    if (new or export) and not history.confirmed:
+        worksheet = new.name if new else history.roster
+        download = export or history.export
+        if gradebooks.names_disagree(listed.platform, worksheet, download):
+            return f"{worksheet!r} ends in another number than {download!r}"
+    if not new:
         return ""
-    if source and gradebooks.names_disagree(listed.platform, path.name, source.name):
-        return "its file's name ends in another number than the download's"
-    ids = {person.id for person in listed.people}
-    if before := _ids(assignment, listed.platform):
-        return "" if ids & before else "it numbers the students differently from the last one"
+    now = [person for person in listed.people if person.id not in listed.former]
+    if before := _people(assignment, listed.platform):
+        is_blind = not any(person.name for person in now)
+        if roster.is_renumbered(before, now) or (is_blind and not _ids(before) & _ids(now)):
+            return "it numbers the students differently from the last one"
+        return ""
     for other in released(assignment.course):
-        if ids & _ids(other, listed.platform):
+        if _ids(now) & _ids(_people(other, listed.platform)):
             return f"it numbers the students as the worksheet of {other.name} does"
     return ""
 
 
-def _ids(assignment: Assignment, platform: Platform) -> set[str]:
-    """Those of the last roster that was given for the assignment."""
-    people = roster.earlier_people(assignment)
-    return {person.id for person in people if person.platform is platform}
+def _would_be_forgotten(assignment: Assignment) -> bool:
+    reports = [report for person in roster.load(assignment).people for report in person.reports]
+    return any(report.draft or report.late != 0 for report in reports)
+
+
+def _people(assignment: Assignment, platform: Platform) -> list[Person]:
+    return [person for person in roster.earlier_people(assignment) if person.platform is platform]
+
+
+def _ids(people: list[Person]) -> set[str]:
+    return {person.id for person in people}
 
 
 def _agreements(assignment: Assignment, files: list[File], listed: Roster) -> list[bool]:

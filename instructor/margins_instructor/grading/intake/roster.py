@@ -1,29 +1,40 @@
-"""Read a roster, and keep it together with what earlier ones said."""
+"""Keep the last roster, together with what earlier ones said."""
 
 from dataclasses import asdict, dataclass, field, replace
+from hashlib import sha256
 from pathlib import Path
+from typing import Any
 
-from margin_lib.own_data.tables.columns import find_layout, tidy
-from margin_lib.own_data.tables.sheet import Sheet, filled, first_rows
-from margin_lib.own_data.tables.sources import open_sheet
 from margins_instructor.grading import storage
 from margins_instructor.grading.assignment.paths import Assignment
 from margins_instructor.grading.intake import names
+from margins_instructor.grading.intake.roster_file import Roster, read_roster
 from margins_instructor.platforms import gradebooks
-from margins_instructor.platforms.base import Person, Platform, Report, Table
-from margins_instructor.platforms.class_list import IDS, NAMES, NO_HEADER
+from margins_instructor.platforms.base import Person, Platform, Report
 
-NO_ROSTERS = (".zip", ".ipynb", ".pdf", ".ods", ".numbers")
 KEPT = ("roster.csv", "roster.xlsx")
 EARLIER = "earlier-students.json"
 REPORTS = "reports.json"
+GIVEN = "given.json"
 
 
 @dataclass(frozen=True)
-class Roster:
-    people: list[Person] = field(default_factory=list)
-    platform: Platform = Platform.PLAIN
-    table: Table | None = None
+class History:
+    """What has been given for an assignment whose platform has a roster for each one."""
+
+    export: str = ""  # the file name of the platform's last export
+    roster: str = ""  # and of the last roster
+    digests: list[str] = field(default_factory=list)  # of every roster, in order
+    confirmed: bool = False  # the instructor has overruled a doubt about the roster
+
+
+def history(assignment: Assignment) -> History:
+    return History(**storage.read_json(assignment.private / GIVEN, {}))
+
+
+def note(assignment: Assignment, **changes: Any) -> None:
+    """Change these fields of the history."""
+    storage.write_json(assignment.private / GIVEN, asdict(replace(history(assignment), **changes)))
 
 
 def keep(assignment: Assignment, path: Path, roster: Roster) -> None:
@@ -34,6 +45,9 @@ def keep(assignment: Assignment, path: Path, roster: Roster) -> None:
     reports = {p.id: list(map(asdict, p.reports)) for p in roster.people if p.reports}
     stored = storage.read_json(assignment.private / REPORTS, {})
     storage.write_json(assignment.private / REPORTS, stored | reports)
+    if roster.supersedes_new:
+        return
+    note(assignment, roster=path.name, digests=[*history(assignment).digests, _digest(path)])
     kept = "roster.xlsx" if path.suffix.lower() == ".xlsx" else "roster.csv"
     storage.write(assignment.private / kept, path.read_bytes())
     for other in set(KEPT) - {kept}:
@@ -44,27 +58,56 @@ def last_given(assignment: Assignment) -> Path | None:
     return next((path for name in KEPT if (path := assignment.private / name).exists()), None)
 
 
-def load(assignment: Assignment, new: Path | None = None, export: str = "") -> Roster:
-    """The `new` roster, which may have come with an `export`, or else the last one given."""
-    path = new or last_given(assignment)
+def load(
+    assignment: Assignment, new: Path | None = None, export: str = "", is_latest: bool = False
+) -> Roster:
+    """The `new` roster, which may have come with an `export`, or else the last one given.
+
+    A new roster that proves older than the last says only what that export held, unless the
+    instructor says that it `is_latest`.
+    """
+    last = last_given(assignment)
+    path = new or last
     if not path:
         return Roster()
-    earlier = earlier_people(assignment)
-    roster = _with_earlier(read_roster(path), earlier)
-    if not (roster.table and roster.platform.reports_in_roster):
+    roster = _with_earlier(assignment, read_roster(path))
+    if not (new and roster.table and roster.platform.reports_in_roster):
         return roster
-    old = storage.read_json(assignment.private / REPORTS, {})
-    fresh = gradebooks.read_reports(roster.platform, roster.table) if new else {}
-    groups = {person.id: person.groups for person in earlier}
+    fresh = gradebooks.read_reports(roster.platform, roster.table)
+    if last and not is_latest:
+        standing = load(assignment)
+        is_repeated = _was_replaced(assignment, new) and roster.listed_ids & standing.listed_ids
+        if is_repeated or _is_behind(fresh, roster):
+            roster = replace(standing, supersedes_new=True)
+    add = _with_old_report if roster.supersedes_new else _with_report
     people = []
     for person in roster.people:
-        reports = [Report(**fields) for fields in old.get(person.id, [])]
-        if groups.get(person.id, person.groups) != person.groups:
-            reports = []  # they were about another group's work
         if person.id in fresh:
-            reports = _with_report(reports, replace(fresh[person.id], export=export))
-        people.append(replace(person, reports=tuple(reports)))
+            reports = add(person.reports, replace(fresh[person.id], export=export))
+            person = replace(person, reports=reports)
+        people.append(person)
     return replace(roster, people=people)
+
+
+def _digest(path: Path) -> str:
+    return sha256(path.read_bytes()).hexdigest()
+
+
+def _was_replaced(assignment: Assignment, path: Path) -> bool:
+    """Whether this very file was given before, and another since."""
+    digests = history(assignment).digests
+    return _digest(path) in digests and _digest(path) != digests[-1]
+
+
+def _is_behind(fresh: dict[str, Report], roster: Roster) -> bool:
+    """Whether some student's last change is before one that we know of, and nobody's is after."""
+    is_before = set()
+    for person in roster.people:
+        known = max((report.time for report in person.reports), default="")
+        time = fresh.get(person.id, Report()).time
+        if time and known and time != known:
+            is_before.add(time < known)
+    return is_before == {True}
 
 
 def earlier_people(assignment: Assignment) -> list[Person]:
@@ -76,77 +119,68 @@ def earlier_people(assignment: Assignment) -> list[Person]:
     ]
 
 
-def _with_report(reports: list[Report], new: Report) -> list[Report]:
+def is_renumbered(before: list[Person], now: list[Person]) -> bool:
+    """Whether the same people have other numbers. A roster of another tutor group has neither."""
+    if {person.id for person in before} & {person.id for person in now}:
+        return False
+    known = {person.name for person in before if person.name}
+    return 2 * sum(person.name in known for person in now) > min(len(before), len(now))
+
+
+def _is_same_change(one: Report, other: Report) -> bool:
+    return (one.time, one.absent) == (other.time, other.absent)
+
+
+def _with_report(reports: tuple[Report, ...], new: Report) -> tuple[Report, ...]:
     """An extension takes back a "late", so the newest word on one change stands."""
-    same_change = (new.time, new.absent)
     updated = [
-        replace(new, export=old.export) if (old.time, old.absent) == same_change else old
-        for old in reports
+        replace(new, export=old.export) if _is_same_change(old, new) else old for old in reports
     ]
-    return [*dict.fromkeys(report for report in updated if report != new), new]
+    return (*dict.fromkeys(report for report in updated if report != new), new)
 
 
-def _with_earlier(roster: Roster, earlier: list[Person]) -> Roster:
-    """A fresh export lacks the groups that were added by hand, and the students who have left.
+def _with_old_report(reports: tuple[Report, ...], old: Report) -> tuple[Report, ...]:
+    newer_words = [report for report in reports if _is_same_change(report, old)]
+    if newer_words:
+        old = replace(newer_words[-1], export=old.export)
+    return reports if old in reports else (old, *reports)
 
-    One who has left stays while a namesake does, who would otherwise get their work.
-    """
-    before = {p.id: p for p in earlier if p.id and p.platform is roster.platform}
+
+def _with_earlier(assignment: Assignment, roster: Roster) -> Roster:
+    """A fresh export lacks the groups added by hand, the old reports, and those who have left."""
+    earlier = earlier_people(assignment)
+    before = {one.id: one for one in earlier if one.id and one.platform is roster.platform}
+    stored = storage.read_json(assignment.private / REPORTS, {})
+
+    def with_reports(person: Person) -> Person:
+        has_moved = before.get(person.id, person).groups != person.groups
+        if has_moved or not roster.platform.reports_in_roster:
+            return person
+        reports = tuple(Report(**fields) for fields in stored.get(person.id, []))
+        return replace(person, reports=reports)
+
     people = roster.people
     if roster.table and gradebooks.lacks_groups(roster.platform, roster.table):
-        people = [replace(p, groups=before.get(p.id, p).groups) for p in people]
-    stayed = [before.pop(person.id) for person in people if person.id in before]
-    namesakes = [p for p in before.values() if any(names.same(p.name, s.name) for s in stayed)]
-    return replace(roster, people=people + namesakes)
+        people = [replace(one, groups=before.get(one.id, one).groups) for one in people]
+    people = [with_reports(person) for person in people]
+    former = _former([with_reports(person) for person in before.values()], people)
+    return replace(roster, people=people + former, former=frozenset(one.id for one in former))
 
 
-def read_roster(path: Path) -> Roster:
-    table = read_table(path)
-    try:
-        platform, people = gradebooks.read_people(table)
-    except ValueError as error:
-        raise ValueError(f"{path} {error}") from error
-    if not people:
-        raise ValueError(f"{path} lists no student under its header.")
-    return Roster(_once_each(people, path), platform, table)
+def _former(before: list[Person], now: list[Person]) -> list[Person]:
+    """Those who stay though the roster has lost them, as one for a single tutor group does.
 
-
-def read_table(path: Path) -> Table:
-    if not path.stat().st_size:
-        raise ValueError(f"{path} {NO_HEADER}")
-    if path.suffix.lower() in NO_ROSTERS:
-        raise ValueError(f"{path} is no table. Give --roster the class list, as CSV or .xlsx.")
-    name = path.name if path.suffix.lower() == ".xlsx" else f"{path.stem}.csv"
-    sheet = open_sheet(path, name, None, None, among=",;\t")
-    layout = find_layout(sheet, _header_of_one_column(sheet))
-    header = next(cells for number, cells in sheet.rows() if number == layout.header)
-    rows = []
-    for number, cells in layout.rows():
-        if filled(cells[len(header) :]):
-            raise ValueError(f"Row {number} of {path} is too long. Quote a name that has a comma.")
-        if filled(cells):
-            rows.append((cells + [""] * len(header))[: len(header)])
-    return Table([name.strip() for name in header], rows, sheet.separator or ",")
-
-
-def _header_of_one_column(sheet: Sheet) -> int | None:
-    """A list of names has a single column, for which the table reader finds no header."""
-    sample = first_rows(sheet.rows())
-    widths = [len(filled(cells)) for _, cells in sample]
-    for place, (number, cells) in enumerate(sample):
-        alone = widths[place] == 1 and max(widths[place:]) <= 2
-        if alone and tidy(filled(cells)[0]).casefold() in (*NAMES, *IDS):
-            return number
-    return sample[0][0] if sample and max(widths) == 1 else None
-
-
-def _once_each(people: list[Person], path: Path) -> list[Person]:
-    """Someone in two sections has two rows. Two people with one id would get each other's marks."""
-    found: dict[str, Person] = {}
-    for person in people:
-        first = found.setdefault(person.id.casefold() or f"/{person.label}", person)
-        if first.name != person.name and not names.same(first.name, person.name):
-            raise ValueError(
-                f"{path} gives the id {person.id!r} to both {first.name!r} and {person.name!r}."
-            )
-    return list(found.values())
+    They have work that was reported, or a namesake who would otherwise get their work.
+    """
+    if is_renumbered(before, now):
+        return []
+    ids = {person.id for person in now}
+    stayed = [person for person in before if person.id in ids]
+    former = []
+    for person in before:
+        if person.id in ids:
+            continue
+        has_work = any(not report.absent for report in person.reports)
+        if has_work or any(names.same(person.name, other.name) for other in stayed):
+            former.append(person)
+    return former

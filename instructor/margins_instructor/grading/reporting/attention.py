@@ -84,6 +84,7 @@ def _on_owners(commands: Commands, attribution: Attribution) -> list[str]:
             lines.append(f"Check {row.label}: {notes}.")
         elif row.unlisted and row.files:
             lines += _assignments(commands, f"{row.label!r} is not on the roster.", row, [])
+            lines += ["Or leave it out:", commands.decide("remove", row.label)]
     return lines
 
 
@@ -122,7 +123,7 @@ def _on_objections(commands: Commands, rows: list[Row]) -> list[str]:
         whose = row.sheet.label if row.sheet else row.label
         lines.append(
             f"The work of {whose} is held: {row.objection}. Grade a fresh download together with a "
-            "fresh worksheet, or accept the work as it is:"
+            "fresh worksheet. If both were fresh, you can accept the work as it is:"
         )
         lines.append(commands.decide("accept", row.label))
     return lines

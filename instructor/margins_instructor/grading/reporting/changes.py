@@ -10,7 +10,7 @@ from margins_instructor.grading import storage
 from margins_instructor.grading.assignment.master import Master, possible
 from margins_instructor.grading.assignment.paths import Assignment
 from margins_instructor.grading.intake import names
-from margins_instructor.grading.intake.roster import read_table
+from margins_instructor.grading.intake.roster_file import read_table
 from margins_instructor.grading.marks.sheets import Mark
 from margins_instructor.grading.marks.table import Row
 from margins_instructor.platforms.returning import MARKS
@@ -35,6 +35,7 @@ class Standing:
     by_hand: list[str] = field(default_factory=list)  # the parts whose marks a person gave
     policy: list[str] = field(default_factory=list)  # lateness, extensions and adjustments
     grounds: dict[str, list[str]] = field(default_factory=dict)  # rubric items and extra credit
+    groups: list[str] = field(default_factory=list)
     checks: str = ""  # a digest of the master's code and data
     maximum: float | None = None  # what the gradebook's marks were out of
     withdrawn: bool = False  # a later run has said that it is no longer final
@@ -128,6 +129,7 @@ def _standing(row: Row, master: Master) -> Standing:
         points={mark.part.id: mark.points for mark in row.marks},
         by_hand=[mark.part.id for mark in row.marks if mark.outcome is None],
         policy=row.policy_notes,
+        groups=sorted(person.groups) if person else [],
         grounds={mark.part.id: grounds for mark in row.marks if (grounds := _grounds(mark))},
     )
     if not row.sheet:
@@ -180,7 +182,8 @@ def _lines(old: Standing, new: Standing, row: Row) -> list[str]:
         lost = [
             part for part, was in old.points.items() if (new.points.get(part) or 0) < (was or 0)
         ]
-        return line("Lowered", "before any total was returned") if lost else []
+        change = sum(filter(None, new.points.values())) - sum(filter(None, old.points.values()))
+        return line(_direction(change), "before any total was returned") if lost else []
     if not new.final:
         if old.withdrawn:
             return []
@@ -218,6 +221,10 @@ def _causes(old: Standing, new: Standing, row: Row) -> list[str]:
     causes = []
     if old.possible != new.possible:
         causes.append(f"the master now has {new.possible:g} points, not {old.possible:g}")
+    if old.work != new.work and old.groups and old.groups != new.groups:
+        was_in = " and ".join(old.groups)
+        now_in = " and ".join(new.groups) or "no group"
+        causes.append(f"the roster moved this student from {was_in} to {now_in}")
     if old.work != new.work:
         name = row.sheet.choice.copy.file.short_name if row.sheet else ""
         causes.append(
@@ -244,7 +251,9 @@ def _causes(old: Standing, new: Standing, row: Row) -> list[str]:
 
 def _differences(old: list[str], new: list[str]) -> list[str]:
     added = [f"now {note}" for note in new if note not in old]
-    return added + [f"no longer {note}" for note in old if note not in new]
+    # "late by 1 day" only adds to "late"
+    gone = [note for note in old if not any(f"{one} ".startswith(f"{note} ") for one in new)]
+    return added + [f"no longer {note}" for note in gone]
 
 
 def _points(points: float | None) -> str:

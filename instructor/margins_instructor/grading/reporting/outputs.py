@@ -6,7 +6,7 @@ from margins_instructor.grading.intake import names
 from margins_instructor.grading.intake.attribution import Attribution
 from margins_instructor.grading.intake.copies import Reader
 from margins_instructor.grading.intake.decisions import Decision
-from margins_instructor.grading.intake.roster import Roster
+from margins_instructor.grading.intake.roster_file import Roster
 from margins_instructor.grading.intake.store import FileUse
 from margins_instructor.grading.marks import table
 from margins_instructor.grading.marks.table import Row

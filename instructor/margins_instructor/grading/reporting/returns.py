@@ -9,7 +9,7 @@ from margins_instructor.grading.assignment.master import Master, possible
 from margins_instructor.grading.assignment.paths import Assignment
 from margins_instructor.grading.intake import names
 from margins_instructor.grading.intake.decisions import Action, Decision, last
-from margins_instructor.grading.intake.roster import Roster
+from margins_instructor.grading.intake.roster_file import Roster
 from margins_instructor.grading.intake.store import FileKind, FileUse
 from margins_instructor.grading.marks import lateness
 from margins_instructor.grading.marks.table import Row, Status
@@ -66,7 +66,8 @@ def write(
 ) -> Import:
     assignment = commands.assignment
     reopened = [row for row in rows if row.is_final and lateness.is_reopened(row.submitter)]
-    ready = [row for row in rows if row.is_final and row not in reopened]
+    unlisted = [row for row in rows if row.is_final and row.id in roster.former]
+    ready = [row for row in rows if row.is_final and row not in reopened + unlisted]
     pages = {row: pages[row] for row in ready if row in pages and row.status is Status.GRADED}
     finals = [
         Final(
@@ -96,6 +97,9 @@ def write(
     waiting = [row.label for row in rows if row.submitter.files and not row.is_final]
     if ready and waiting:
         found.remarks.append(f"Not returned, as not final or on no roster: {listing(waiting)}.")
+    if unlisted:
+        labels = listing([row.label for row in unlisted])
+        found.remarks.append(f"Not returned, as only an earlier roster lists them: {labels}.")
     if reopened:
         found.remarks.append(
             f"Not returned, as {roster.platform} would take the mark for the new attempt that it "
