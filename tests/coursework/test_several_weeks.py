@@ -267,14 +267,17 @@ def test_an_old_download_or_worksheet_holds_the_row(office, first, changed, then
     assert totals(receive(office, files | {name: office.right()}, fresh, 4))["Pia Arlo"] == 7
 
 
-@pytest.mark.parametrize("zone", [0, 5])
+@pytest.mark.parametrize(("zone", "wait"), [(0, 0), (5, 0), (0, 3)])
 @pytest.mark.parametrize("old", ["download", "worksheet"])
-def test_the_classs_dates_show_an_old_file_on_the_first_run(office, old, zone):
-    """Pia hands in on the 3rd, and again, late, on the 5th. A fresh pair settles it."""
+def test_the_classs_dates_show_an_old_file_on_the_first_run(office, old, zone, wait):
+    """Pia hands in on the 3rd, and again, late, on the 5th. A fresh pair settles it.
+
+    The worksheet's clock is `zone` hours ahead, and Uma submits `wait` hours after uploading.
+    """
     days = {folder("Tom Bex", 8): 1, folder("Uma Cole", 9): 2}
     others = [
         row(8, "Tom Bex", time=january(1, 9 + zone)),
-        row(9, "Uma Cole", time=january(2, 9 + zone)),
+        row(9, "Uma Cole", time=january(2, 9 + zone + wait)),
     ]
 
     def run(is_download_old, is_worksheet_old):

@@ -3,7 +3,7 @@
 If they contradict each other, one of the two was downloaded before the student's last change.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -40,14 +40,18 @@ def find_pairs(files: list[File], reports: tuple[Report, ...]) -> list[Pair]:
 def contradictions(pairs: list[Pair], files: list[File]) -> set[Pair]:
     """Given the whole class's pairs and files. None is found unless the two clocks can be set."""
     zone = _zone(pairs)
-    if zone is None:
-        return set()
+    error = ROUNDING
+    if zone is None:  # as when students submit some time after they upload
+        if not _has_real_dates(pairs):
+            return set()
+        zone = 0
+        error = MAX_ZONE
     newest = _newest_by_export(files)
     found = set()
     for pair in pairs:
-        wait = pair.gap - zone
-        is_roster_old = wait < -ROUNDING
-        is_export_old = pair.uploaded + wait > newest[pair.report.export] + SLOW_SAVE
+        changed = pair.uploaded + pair.gap - zone
+        is_roster_old = changed < pair.uploaded - error
+        is_export_old = changed > newest[pair.report.export] + SLOW_SAVE + error
         if is_roster_old or (is_export_old and not pair.was_draft):
             found.add(pair)
     return found
@@ -62,11 +66,24 @@ def _newest_by_export(files: list[File]) -> dict[str, float]:
 
 def _zone(pairs: list[Pair]) -> int | None:
     """How far the roster's clock is ahead of the export's, if two uploads agree on it."""
-    votes = set()
+    agreeing = defaultdict(list)
     for pair in pairs:
         zone = round(pair.gap / ZONE_STEP) * ZONE_STEP
         if abs(pair.gap - zone) <= ROUNDING and abs(zone) <= MAX_ZONE:
-            votes.add((zone, pair.uploaded))
-    counts = Counter(zone for zone, _ in votes)
-    agreed = [zone for zone in counts if counts[zone] > 1]
-    return max(agreed, key=lambda zone: (counts[zone], -abs(zone)), default=None)
+            agreeing[zone].append(pair)
+    votes = {zone: _uploads(its_pairs) for zone, its_pairs in agreeing.items()}
+    agreed = [zone for zone in votes if votes[zone] > 1]
+    return max(agreed, key=lambda zone: (votes[zone], -abs(zone)), default=None)
+
+
+def _has_real_dates(pairs: list[Pair]) -> bool:
+    """Whether an export has several dates, one of them within a day of its roster's time."""
+    for export in {pair.report.export for pair in pairs if abs(pair.gap) <= MAX_ZONE}:
+        if _uploads([pair for pair in pairs if pair.report.export == export]) > 1:
+            return True
+    return False
+
+
+def _uploads(pairs: list[Pair]) -> int:
+    """A group's members have one upload, and a zip made by hand has one date for all."""
+    return len({pair.uploaded // ZONE_STEP for pair in pairs})
