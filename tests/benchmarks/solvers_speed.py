@@ -1,6 +1,6 @@
 """Time the solvers against scikit-learn.
 
-    python -m tests.benchmarks.solvers_speed [hard] [soft] [long] [growth] [kernel] [varied]
+    python -m tests.benchmarks.solvers_speed [hard] [soft] [long] [growth] [kernel] [small] [varied]
 
 One thread, an intercept, CPU time. Our time includes checking the input and certifying the answer.
 SVC is stopped after a set number of steps, and a ratio that this cuts short is marked with < or >.
@@ -153,8 +153,8 @@ def long():
 def growth():
     heading("Soft, time for 40,000 rows / for 4,000", *(f"C = {C}" for C in PENALTIES))
     for kind in ("normal", "yes/no", "one-hot", "3% positive"):
-        small, large = table(kind, 4000), table(kind, 40_000)
-        row(kind, *(f"{soft_ms(*large, C) / soft_ms(*small, C):.1f}" for C in PENALTIES))
+        fewer, large = table(kind, 4000), table(kind, 40_000)
+        row(kind, *(f"{soft_ms(*large, C) / soft_ms(*fewer, C):.1f}" for C in PENALTIES))
 
 
 def kernel():
@@ -177,15 +177,28 @@ def kernel():
         row(f"{name}, n = {len(K):,}", *ratios, f"{peak:.1f}")
 
 
+def small(seeds=range(9000, 9150)):
+    """Kernels of the lessons' sizes. Half have under 50 rows, where SVC is not our guess."""
+    ratios = []
+    for seed in seeds:
+        K, y = tables.gram(seed, 10 + seed * 37 % (40 if seed % 2 else 190))
+        for C in PENALTIES:
+            ours, _ = timed(ml.kernel_margin, K, y, C=C, intercept=True)
+            ratios.append(ours / (svc(K, y, C, "precomputed")[0] + cholesky_ms(K)))
+    heading("Ours / (SVC + Cholesky)", "Median", "9 in 10 are under", "Worst", "Within 2")
+    met = f"{sum(ratio <= 2 for ratio in ratios)} of {len(ratios)}"
+    row("Kernel, 10 to 199 rows", *(f"{q:.2g}" for q in np.quantile(ratios, [0.5, 0.9, 1])), met)
+
+
 def varied(seeds=range(1000, 1084)):
     """The spread of each ratio over random tables that had no part in tuning."""
     ratios = {name: [] for name in TARGETS}
-    small, linear, large, *kernels = ratios.values()
+    shorter, linear, large, *kernels = ratios.values()
     for seed in seeds:
         short, long = tables.table(seed, 100 * (1 + seed % 20)), tables.table(seed, 5000)
         grams = tables.gram(seed, 200 * (1 + seed % 5)), tables.gram(seed, 20 + seed * 37 % 180)
         for C in PENALTIES:
-            small.append(soft_ms(*short, C) / svc(*short, C)[0])
+            shorter.append(soft_ms(*short, C) / svc(*short, C)[0])
             ours = soft_ms(*long, C)
             linear.append(ours / timed(LinearSVC(C=C).fit, *long)[0])
             if C >= 1:
@@ -202,7 +215,7 @@ def varied(seeds=range(1000, 1084)):
 if __name__ == "__main__":
     warnings.simplefilter("ignore")  # The peers warn when they are stopped.
     ml.hard_margin(*sample(40, 2, True), intercept=True)  # Load scipy before the clock starts.
-    parts = {part.__name__: part for part in (hard, soft, long, growth, kernel, varied)}
+    parts = {part.__name__: part for part in (hard, soft, long, growth, kernel, small, varied)}
     with threadpool_limits(1):
         for name in sys.argv[1:] or parts:
             parts[name]()
