@@ -94,8 +94,17 @@ def downloads(seed):
 @pytest.mark.parametrize("seed", range(SEEDS))
 def test_fresh_files_give_moodles_own_answer(office, seed):
     assert office.try_to_decide("penalty", "10", "--per-day") == 0
+    known_uploads = set()
     for now in downloads(seed):
-        assert grade(office, now, now) == now.total
+        total = grade(office, now, now)
+        # Submitting after the class's last upload looks like a change that the download lacks.
+        if now.total is not None and now.changed > max(now.uploaded, 2):
+            assert (total is None) == (now.uploaded not in known_uploads)
+            if total is None:
+                office.decide("accept", "7")
+                total = grade(office, now, now)
+        assert total == now.total
+        known_uploads.add(now.uploaded)
 
 
 @pytest.mark.parametrize("seed", range(SEEDS))

@@ -295,6 +295,15 @@ def test_the_classs_dates_show_an_old_file_on_the_first_run(office, old, zone, w
     assert run(False, False)["Pia Arlo"] == 6
 
 
+def test_a_files_date_alone_holds_no_row(office):
+    """Pia's file is newer than her time, but the worksheet is newer still, so it is not old."""
+    days = {folder("Pia Arlo", 7): 3, folder("Tom Bex", 8): 4, folder("Uma Cole", 9): 5}
+    download = office.put("download.zip", dated(dict.fromkeys(days, office.right()), 0, days))
+    others = [row(8, "Tom Bex", time=january(4)), row(9, "Uma Cole", time=january(5))]
+    marks = office.receive(download, sheet(row(7, "Pia Arlo", time=MONDAY), *others))
+    assert set(totals(marks).values()) == {7}
+
+
 def test_a_mark_stands_when_moodle_opens_another_attempt_but_is_not_imported(office, capsys):
     files = {folder("Pia Arlo", 7): office.half(), folder("Tom Bex", 8): office.right()}
     receive(office, files, sheet(row(7, "Pia Arlo"), row(8, "Tom Bex")))

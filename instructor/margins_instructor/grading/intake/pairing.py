@@ -22,11 +22,16 @@ class Pair:
     report: Report
     uploaded: float  # the date of the student's newest file in the report's export
     was_draft: bool  # so it may have been submitted any time after it was uploaded
+    is_first: bool  # it is from the first roster that was given with that export
+
+    @property
+    def changed(self) -> float:
+        """The report's time, on the roster's clock."""
+        return datetime.fromisoformat(self.report.time).replace(tzinfo=UTC).timestamp()
 
     @property
     def gap(self) -> float:
-        changed = datetime.fromisoformat(self.report.time).replace(tzinfo=UTC)
-        return changed.timestamp() - self.uploaded
+        return self.changed - self.uploaded
 
 
 def find_pairs(files: list[File], reports: tuple[Report, ...]) -> list[Pair]:
@@ -34,7 +39,12 @@ def find_pairs(files: list[File], reports: tuple[Report, ...]) -> list[Pair]:
     dates = _newest_by_export(files)
     dated = [report for report in reports if report.time and dates[report.export]]
     drafts = {dates[report.export] for report in dated if report.draft}
-    return [Pair(one, dates[one.export], dates[one.export] in drafts) for one in dated]
+    pairs = []
+    for report in dated:
+        uploaded = dates[report.export]
+        first = next(one for one in reports if one.export == report.export)
+        pairs.append(Pair(report, uploaded, uploaded in drafts, report == first))
+    return pairs
 
 
 def contradictions(pairs: list[Pair], files: list[File]) -> set[Pair]:
@@ -46,12 +56,19 @@ def contradictions(pairs: list[Pair], files: list[File]) -> set[Pair]:
             return set()
         zone = 0
         error = MAX_ZONE
-    newest = _newest_by_export(files)
+    last_upload = _newest_by_export(files)
+    last_change: dict[str, float] = defaultdict(float)
+    for pair in pairs:
+        export = pair.report.export
+        if pair.is_first:
+            last_change[export] = max(last_change[export], pair.changed)
+
+    # What happened after a file was downloaded is later than everything in that file.
     found = set()
     for pair in pairs:
-        changed = pair.uploaded + pair.gap - zone
-        is_roster_old = changed < pair.uploaded - error
-        is_export_old = changed > newest[pair.report.export] + SLOW_SAVE + error
+        export = pair.report.export
+        is_roster_old = pair.uploaded > max(pair.changed, last_change[export]) - zone + error
+        is_export_old = pair.changed - zone > last_upload[export] + SLOW_SAVE + error
         if is_roster_old or (is_export_old and not pair.was_draft):
             found.add(pair)
     return found
