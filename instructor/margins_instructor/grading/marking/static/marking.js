@@ -65,8 +65,9 @@ function actionOf(event) {
   const isDigit = /^\d$/.test(event.key);
   const digit = isDigit ? event.key : /^Digit(\d)$/.exec(event.code)?.[1];
   if (!digit) return KEYS[event.key.toLowerCase()];
-  const index = ((Number(digit) + 9) % 10) + (event.shiftKey && !isDigit ? 10 : 0);
-  return () => toggleItem(index);
+  let number = digit === "0" ? 10 : Number(digit);
+  if (event.shiftKey && !isDigit) number += 10;
+  return () => toggleItem(number - 1);
 }
 
 addEventListener("keydown", (event) => {

@@ -6,7 +6,7 @@ import { outbox, pending } from "./outbox.js";
 import { fetchDocument, showAnswer } from "./pictures.js";
 import { showRubric } from "./rubric.js";
 import { get, path } from "./server.js";
-import { label, overlay, place, state } from "./state.js";
+import { addressOf, label, overlay, place, state } from "./state.js";
 import { showStatus, status } from "./status.js";
 
 export const PAGE = crypto.randomUUID(); // tells this page from another marker's
@@ -60,11 +60,8 @@ function unlessUnreadable(error) {
 
 export async function openPart(assignment, wanted, answer) {
   const { parts } = await get(path(assignment, "parts"));
-  const part = (
-    parts.find(({ id }) => id === wanted) ??
-    parts.find(({ waiting }) => waiting) ??
-    parts[0]
-  ).id;
+  const named = parts.find(({ id }) => id === wanted);
+  const { id: part, title } = named ?? parts.find(({ waiting }) => waiting) ?? parts[0];
   const unsaved = pending();
   const [overview, question, names] = await Promise.all([
     get(path(assignment, "parts", part)),
@@ -73,10 +70,7 @@ export async function openPart(assignment, wanted, answer) {
   ]);
   const { answers } = overview;
   if (!answers.length) throw new Error(`${assignment} has no notebook to mark.`);
-  const id = answers.find(({ id }) => id === answer)?.id;
-  const where = { assignment, part };
-  const found = (id && (await fetchAnswer(where, id))) || (await firstFree(where, answers));
-  const opened = found ?? (await fetchAnswer(where, (answers.find(waits) ?? answers[0]).id));
+  const opened = await answerToOpen({ assignment, part }, answers, answer);
 
   // Only now, so that a failure leaves the page as it was.
   Object.assign(state, { assignment, part, overview, names });
@@ -84,9 +78,17 @@ export async function openPart(assignment, wanted, answer) {
   showParts(parts);
   byId("question").innerHTML = question.html;
   byId("question").scrollTop = 0;
-  document.title = `Marking ${assignment}: ${parts.find(({ id }) => id === part).title}`;
+  document.title = `Marking ${assignment}: ${title}`;
   display({ ...opened, unsaved: [...unsaved, ...opened.unsaved] });
   if (!answers.some(waits)) notice("Every answer here has its mark.");
+}
+
+async function answerToOpen(where, answers, wanted) {
+  if (answers.some(({ id }) => id === wanted)) return fetchAnswer(where, wanted);
+  const free = await firstFree(where, answers);
+  if (free) return free;
+  const { id } = answers.find(waits) ?? answers[0];
+  return fetchAnswer(where, id);
 }
 
 function showParts(parts) {
@@ -129,8 +131,7 @@ function display(answer) {
   offered = null;
   Object.assign(state, { answer: answer.id, standing: answer.standing });
   overlay([...answer.unsaved, ...pending()]);
-  const address = [state.assignment, state.part, state.answer].map(encodeURIComponent);
-  history.replaceState(null, "", `#${address.join("/")}`);
+  history.replaceState(null, "", addressOf(state));
   showAnswer(state.assignment, answer);
   byId("work").scrollTop = 0;
   scrollTo(0, 0);

@@ -3,7 +3,7 @@
 import { byId, count, element, setText } from "./dom.js";
 import { dropDraft, leaveField } from "./fields.js";
 import { CORRECT, readPoints, signed, withItemToggled } from "./scores.js";
-import { changeAnswer, changeItem, holders, label, rubric, score, state } from "./state.js";
+import { addressOf, changeAnswer, changeItem, holders, label, rubric, score, state } from "./state.js";
 
 const DRAFT = "draft item";
 
@@ -117,7 +117,7 @@ export function showList() {
   const which = listed ? ` with item ${rubric().findIndex(({ id }) => id === listed.id) + 1}` : "";
   setText(byId("list-title"), count(answers.length, "answer") + which);
   const rows = answers.map(({ id, points }) => {
-    const href = `#${[state.assignment, state.part, id].map(encodeURIComponent).join("/")}`;
+    const href = addressOf({ ...state, answer: id });
     const link = element("a", { href, onclick: () => byId("list-dialog").close() }, label(id));
     const mark = points === null ? "not marked" : `${points} / ${state.overview.points}`;
     return element("li", {}, link, element("span", {}, mark));

@@ -12,6 +12,12 @@ export const state = {
   names: null, // by the answer's id, while the marker asks for them
 };
 
+/** Within the page, from an assignment, a part and perhaps an answer. */
+export function addressOf({ assignment, part, answer }) {
+  const names = [assignment, part, answer].filter(Boolean);
+  return `#${names.map(encodeURIComponent).join("/")}`;
+}
+
 export function rubric() {
   return state.overview.rubric.map((row) => row.item);
 }

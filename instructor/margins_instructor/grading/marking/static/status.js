@@ -4,7 +4,7 @@ import { byId, count, element, setText } from "./dom.js";
 import { hasDraft } from "./fields.js";
 import { discard, insist, outbox, pending } from "./outbox.js";
 import { pointsOf } from "./scores.js";
-import { rubric, state } from "./state.js";
+import { addressOf, rubric, state } from "./state.js";
 
 const FIELDS = { score: "mark", extra: "extra credit", comment: "comment", item: "rubric item" };
 
@@ -35,9 +35,7 @@ export function showStatus() {
 
 function refusalLine(change) {
   const { refusal, key } = change;
-  const address = [change.assignment, change.part, change.answer].filter(Boolean);
-  const href = `#${address.map(encodeURIComponent).join("/")}`;
-  const what = element("a", { href }, `Your ${FIELDS[change.field]}`);
+  const what = element("a", { href: addressOf(change) }, `Your ${FIELDS[change.field]}`);
   const mine = ` (${describe(change, change.now)}) is not saved. ${refusal.error}`;
   const line = element("p", {}, what, mine);
   const drop = () => {
