@@ -49,7 +49,9 @@ def margins(*arguments):
 
 class Course:
     def __init__(self, root):
-        self.root, self.folder, self.inbox = root, root / "course", root / "inbox"
+        self.root = root
+        self.folder = root / "course"
+        self.inbox = root / "inbox"
         self.master = self.folder / "source/quiz/quiz.ipynb"
         self.released = self.folder / "release/quiz/quiz.ipynb"
 
@@ -106,7 +108,8 @@ class Course:
 
     def for_marker(self, key, part="scale"):
         """The marking page's panel with the student's answer, and their files."""
-        work, sheet = self.classwork(), self.sheet(key)
+        work = self.classwork()
+        sheet = self.sheet(key)
         files = [panels.document(file, work.scans.passage(file)) for file in sheet.documents]
         return "".join(one["html"] for one in [work.answer(work.parts[part], sheet), *files])
 

@@ -25,8 +25,13 @@ class ProblemSet:
     def __init__(self, name):
         self.path = PROBLEM_SETS / f"{name}.ipynb"
         self.answers = importlib.import_module(f"tests.coursework.answers.{name}")
-        self.model, self.checks, self.scope = {}, defaultdict(dict), {}
-        self.points, self.slowest, found, answer = {}, 0, [], None
+        self.model = {}
+        self.checks = defaultdict(dict)
+        self.scope = {}
+        self.points = {}
+        self.slowest = 0
+        found = []
+        answer = None
         for cell in nbformat.read(self.path, 4).cells:
             if cell.cell_type != "code":
                 continue
@@ -70,7 +75,8 @@ def main():
     parser.add_argument("--seeds", type=int, default=200)
     parser.add_argument("--wrong", action="store_true")
     args = parser.parse_args()
-    seeds, unfair = range(1, args.seeds + 1), False
+    seeds = range(1, args.seeds + 1)
+    unfair = False
     for name in args.names:
         problems = ProblemSet(name)
         for cell, number, source in problems.right():

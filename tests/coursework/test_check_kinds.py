@@ -114,7 +114,8 @@ def results(tmp_path_factory):
 
 
 def passes_in_a_notebook(name, number):
-    scope, source = {"__name__": "__main__"}, answer(name, number)
+    scope = {"__name__": "__main__"}
+    source = answer(name, number)
     file = f"<{name} {number}>"
     linecache.cache[file] = len(source), None, source.splitlines(keepends=True), file
     exec(SETUP + check(name), scope)

@@ -6,7 +6,8 @@ from tests.coursework.classroom import RIGHT, margins, stripped
 
 
 def test_the_cell_for_colab_changes_no_mark_and_no_note(course):
-    plain, cells = course.right(), read_notebook(course.released.read_bytes())
+    plain = course.right()
+    cells = read_notebook(course.released.read_bytes())
     assert margins("release", "quiz", "--course", course.folder, "--url", "example.edu/m") == 0
     assert "https://example.edu/m/colab/" in "".join(course.notebook()["cells"][0]["source"])
     assert [cell.source for cell in read_notebook(course.released.read_bytes())[0]] == [

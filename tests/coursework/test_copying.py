@@ -46,7 +46,8 @@ DISGUISED = re.sub(r"\b(total|best|score|i)\b", r"my_\1", LOOP).replace(":\n", "
 def matches(tmp_path, master, students):
     """The cells in which students match, from each one's answers or whole notebook."""
     store = Store(tmp_path)
-    reader, notebooks = Reader(store, master, {}), {}
+    reader = Reader(store, master, {})
+    notebooks = {}
     for key, answers in students.items():
         notebook = answers if "cells" in answers else json.loads(json.dumps(master.blank))
         for name, source in ({} if "cells" in answers else answers).items():

@@ -161,7 +161,8 @@ def graded(released, tmp_path_factory):
     course = released.copy_to(tmp_path_factory.mktemp("class"))
     for student, (_, work) in CLASS.items():
         course.submit(student, work(course))
-    right, wrong = course.right(), course.right(narrow="X_narrow = 1")
+    right = course.right()
+    wrong = course.right(narrow="X_narrow = 1")
     for path, content in {
         "master": QUIZ.read_bytes(),
         "renamed/week 1/My Homework.ipynb.txt": right,
@@ -196,7 +197,8 @@ def graded(released, tmp_path_factory):
 
 @pytest.mark.parametrize("student", CLASS)
 def test_points(graded, student):
-    row, points = graded.marks()[student], str(CLASS[student][0])
+    row = graded.marks()[student]
+    points = str(CLASS[student][0])
     status = "timed out" if student in ("loop", "loop-in-function") else "graded"
     assert (row["auto_points"], row["total"], row["status"]) == (points, points, status), row
 

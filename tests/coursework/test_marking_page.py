@@ -34,7 +34,8 @@ PATIENCE = 30_000  # milliseconds
 
 class Server:
     def __init__(self, office):
-        self.office, self.port = office, 0
+        self.office = office
+        self.port = 0
 
     def start(self):
         command = [*MARGINS, "mark", "--course", self.office.folder, "--no-browser"]
@@ -78,7 +79,8 @@ def browser():
 @pytest.fixture
 def open_page(browser):
     """Each page is another marker's, with no network but the server."""
-    pages, faults = [], []
+    pages = []
+    faults = []
 
     def refuse(route):
         faults.append(route.request.url)
@@ -124,7 +126,8 @@ def imported(office):
 def test_a_class_is_marked_by_keyboard_through_a_changed_item_and_a_lost_server(office, open_page):
     with serving(office) as server:
         page = open_page(server)
-        keys, proofs = page.keyboard, {}
+        keys = page.keyboard
+        proofs = {}
         expect(page.locator("#question")).to_contain_text("same geometric margins")
         expect(page.locator("#question")).to_contain_text("It cancels.")
         assert page.locator("#answer math").count() == 2
@@ -208,8 +211,10 @@ def test_a_class_is_marked_by_keyboard_through_a_changed_item_and_a_lost_server(
 
 def test_two_markers_get_different_answers_and_undo_nothing(office, open_page):
     with serving(office, count=3) as server:
-        one, other = open_page(server), open_page(server)
-        contested, own = student(one), student(other)
+        one = open_page(server)
+        other = open_page(server)
+        contested = student(one)
+        own = student(other)
         assert contested != own
         other.keyboard.press("1")
         go_on(other, "ArrowLeft")

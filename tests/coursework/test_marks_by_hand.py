@@ -151,7 +151,8 @@ def test_a_damaged_store_is_named_and_left_alone(marked, capsys):
 
 def test_the_folder_survives_what_computers_do_to_folders(marked, tmp_path, capsys):
     marked.receive({"cy/scan.pdf": pdf(pages=1)})
-    before, page = marked.marks(), marked.feedback("ada")
+    before = marked.marks()
+    page = marked.feedback("ada")
     moved = Office(tmp_path / "what? 100%25 #1")
     shutil.unpack_archive(shutil.make_archive(tmp_path / "all", "zip", marked.folder), moved.folder)
     for path in sorted(moved.folder.rglob("*"), reverse=True):

@@ -13,7 +13,8 @@ from margins_instructor.grading.running.newer_syntax import without_newer_syntax
 from tests.coursework.classroom import PROOF, QUIZ, RIGHT, cell, duplicate, insert, stripped
 from tests.coursework.running import run_class, submission
 
-SMALLEST, NARROW = RIGHT["smallest"], RIGHT["narrow"]
+SMALLEST = RIGHT["smallest"]
+NARROW = RIGHT["narrow"]
 DEF = "def smallest_margin(X, y, w):\n    "
 LENGTH = "def length(w):\n    return (w @ w) ** 0.5\n"
 BODY = "return min(y * (X @ w)) / length(w)"
@@ -89,7 +90,8 @@ def results():
         colab, merged, retyped = (submission(master, **RIGHT, scale=PROOF)[0] for _ in range(3))
         cell(merged, "smallest-visible")["source"].insert(0, SMALLEST + "\n")
         merged["cells"].remove(cell(merged, "smallest"))
-        cell(retyped, "smallest")["cell_type"], cell(retyped, "scale")["cell_type"] = "raw", "code"
+        cell(retyped, "smallest")["cell_type"] = "raw"
+        cell(retyped, "scale")["cell_type"] = "code"
         split = submission(master, smallest=SMALLEST, narrow=NARROW.split("\n")[0])[0]
         duplicate(split, "narrow", NARROW.split("\n")[1])
         insert(split, None, "X_narrow = None\nsmallest_margin = 3\nnp = 0")  # names used again

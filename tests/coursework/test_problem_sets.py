@@ -18,7 +18,8 @@ AUTOMATIC = {"ps1": 36, "ps2": 35, "ps3": 33, "ps4": 32}
 
 class Release:
     def __init__(self, name, root):
-        self.name, self.course = name, root / "course"
+        self.name = name
+        self.course = root / "course"
         self.problems = ProblemSet(name)
         self.master = nbformat.read(self.problems.path, 4)
         seed = self.course / "private" / name / "seed"
@@ -92,10 +93,12 @@ def test_an_array_of_the_wrong_shape_earns_nothing_by_broadcasting(name):
 
 
 def test_each_heading_states_the_points_below_it(release):
-    stated, found = [], []
+    stated = []
+    found = []
     for part in release.master.cells:
         if heading := re.match(r"## \d+\. .* \((\d+) points\)", part.source):
-            stated, found = [*stated, int(heading[1])], [*found, 0]
+            stated = [*stated, int(heading[1])]
+            found = [*found, 0]
         if points := part.metadata.get("nbgrader", {}).get("points"):
             found[-1] += points
     assert stated == found and sum(found) == 50

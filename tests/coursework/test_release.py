@@ -44,7 +44,8 @@ def test_a_shipped_master_is_copied_once_and_keeps_its_seed(released, tmp_path, 
     monkeypatch.setattr(release, "PROBLEM_SETS", tmp_path / "instructor")
     folder = tmp_path / "a course [2027] é"
     assert margins("release", "ps1", "--course", folder) == 0
-    master, seed = folder / "source/ps1/ps1.ipynb", (folder / "private/ps1/seed").read_text()
+    master = folder / "source/ps1/ps1.ipynb"
+    seed = (folder / "private/ps1/seed").read_text()
     assert master.read_bytes() == QUIZ.read_bytes()
     assert seed != (released.folder / "private/quiz/seed").read_text()
 
@@ -73,7 +74,8 @@ def test_a_shipped_master_is_copied_once_and_keeps_its_seed(released, tmp_path, 
     ],
 )
 def test_a_faulty_master_is_not_released(course, capsys, name, old, new, cause):
-    before, master = course.released.read_bytes(), json.loads(QUIZ.read_bytes())
+    before = course.released.read_bytes()
+    master = json.loads(QUIZ.read_bytes())
     cell(master, name)["source"] = "".join(cell(master, name)["source"]).replace(old, new)
     course.master.write_text(json.dumps(master))
     assert course.release() == 1
