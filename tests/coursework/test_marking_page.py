@@ -185,7 +185,8 @@ def test_a_class_is_marked_by_keyboard_through_a_changed_item_and_a_lost_server(
         keys.press("Escape")
         expect(page.locator("#trouble")).to_contain_text("Not saved")
         expect(page.locator("#saved")).to_have_text("Not saved")
-        keys.type("n")
+        with page.expect_event("requestfailed", lambda request: "?page=" in request.url):
+            keys.type("n")  # which must fail before the server is back
         assert "no server" not in (office.folder / "private/quiz" / FILE).read_text()
         server.start()
         saved(page)
