@@ -50,5 +50,7 @@ def host(browser, **options):
         yield show
 
 
-def settle(page):
-    expect(page.locator(".margin-plane")).to_have_attribute("aria-busy", "false")
+def settle(place):
+    """Wait until the one lab in this page or element is live, and has answered everything."""
+    plane = place.locator(".margin-plane[data-state=live][aria-busy=false]")
+    expect(plane).to_have_count(1)

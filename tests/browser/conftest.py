@@ -67,4 +67,4 @@ def site(tmp_path_factory):
 def host(site):
     with website.served(site) as host:
         yield host
-    assert all(path.endswith(tuple(host.broken)) for path in host.missing), host.missing
+    website.assert_nothing_is_missing(host)

@@ -27,10 +27,14 @@ CHROMIUM_FLAGS = [
     "--disable-component-update",
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--disable-smooth-scrolling",  # or each scroll draws dozens of frames
+    # Optimising Python's WebAssembly takes longer than a test then runs it for.
+    "--js-flags=--liftoff-only",
 ]
 SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
     "apputils-extension/themes": {"adaptive-theme": True},  # follows the page's color_scheme
+    "codemirror-extension/plugin": {"defaultConfig": {"cursorBlinkRate": 0}},
     "docmanager-extension/plugin": {"autosave": False},
     "extensionmanager-extension/plugin": {"enabled": False},
     "notebook-extension/tracker": {"windowingMode": "none"},
@@ -66,6 +70,17 @@ CLOSE = f"""async () => {{
     await notebook.sessionContext.shutdown();
     notebook.dispose();
 }}"""
+# They turn while JupyterLab or a notebook opens, and each frame is drawn without a graphics card.
+STOP_SPINNERS = """{
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync('.jp-SpinnerContent, .orbit { animation: none !important }');
+    document.adoptedStyleSheets.push(sheet);
+}"""
+SCROLL_TO_CENTRE = """(node) => {
+    node.scrollIntoView({block: 'center', behavior: 'instant'});
+    const { x, y, width, height } = node.getBoundingClientRect();
+    return [x + width / 2, y + height / 2];
+}"""
 
 expect.set_options(timeout=30_000)
 
@@ -127,6 +142,7 @@ def server(root, home=None):
 def window(browser, **options):
     with browser.new_context(**{"viewport": {"width": 1280, "height": 1000}} | options) as context:
         context.set_default_timeout(PATIENCE * 1000)
+        context.add_init_script(STOP_SPINNERS)
         yield context.new_page()
 
 
@@ -229,11 +245,10 @@ def centre(locator):
 
 def drag(page, handle, dx, dy):
     """Press on a handle, move the mouse by so many pixels, and let go."""
-    handle.evaluate("node => node.scrollIntoView({block: 'center'})")
-    handle.hover(force=True)
-    x, y = centre(handle)
+    x, y = handle.evaluate(SCROLL_TO_CENTRE)
+    page.mouse.move(x, y)
     page.mouse.down()
-    page.mouse.move(x + dx, y + dy, steps=8)
+    page.mouse.move(x + dx, y + dy, steps=4)
     page.mouse.up()
 
 

@@ -2,16 +2,17 @@
 
 import re
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from margins_instructor.publish.templates import fill
 from playwright.sync_api import expect
 
 from margin_lib.cli import main
-from tests.browser import axe
+from tests.browser import axe, website
 from tests.browser.test_notes import shortened
-from tests.browser.website import PHONE, open_live, visitor
-from tests.servers import PATIENCE
+from tests.browser.website import LABS, PHONE, book_pages, open_live, visitor
+from tests.servers import PATIENCE, POLL
 
 THEMES = ("light", "dark")
 # axe's time grows with the number of elements, and most of them draw formulas or colour code. So
@@ -42,6 +43,18 @@ SIMPLIFY = """async () => {
   }
   document.body.normalize();
 }"""
+READING_FAULTS = """async () => {
+  await document.fonts.ready;
+  const width = document.documentElement.scrollWidth;
+  const formulas = [...document.querySelectorAll(".katex-display")];
+  const cut = formulas.filter((formula) => formula.scrollWidth > formula.clientWidth + 2);
+  const missing = [...document.images].filter((image) => !image.naturalWidth);
+  return [
+    ...(width === 360 ? [] : [`is ${width} pixels wide`]),
+    ...cut.map((formula) => `cuts off ${formula.querySelector("annotation").textContent}`),
+    ...missing.map((image) => `lacks ${image.src}`),
+  ];
+}"""
 UNFOLD = """async () => {
   for (const details of document.querySelectorAll("details")) details.open = true;
   for (const frame of [1, 2]) await new Promise(requestAnimationFrame);
@@ -56,7 +69,7 @@ FOCUS_IS_SEEN = """() => {
     return document.elementsFromPoint(x, y).some((each) => focused.contains(each));
   });
 }"""
-FOCUS_MATCHES = "(selector) => document.activeElement.matches(selector)"
+FOCUS_MATCHES = "(selectors) => selectors.filter((each) => document.activeElement.matches(each))"
 KEYS = {
     "g[data-handle]": ["Shift+ArrowUp"],
     "input[type=range]": ["ArrowRight"],
@@ -93,17 +106,48 @@ def in_both_themes(page):
     return found
 
 
-def test_axe_finds_nothing_on_any_page_on_a_phone(browser, host, site):
-    """With the labs as stills. The notes are made of these pages, and have their own test."""
-    host.broken.append("files.json")
-    pages = [*site.glob("*.html"), *site.glob("solutions/*.html")]
-    names = [path.relative_to(site).as_posix() for path in pages if path.name != "notes.html"]
-    found = []
-    with visitor(browser, host, **PHONE) as page:
+def test_axe_tells_pale_text_from_dark_on_each_page(browser):
+    with browser.new_page() as page:
+        for grey, faults in ("767676", 0), ("777777", 1):  # on white, these are either side of 4.5
+            page.goto(f"data:text/html,<p style='color: %23{grey}'>Margins")
+            assert len(axe.violations(page, axe.COLOURS)) == faults
+
+
+def hard_to_read(page):
+    """On a phone's screen, where Python could not be loaded."""
+    for lab in page.locator(LABS).all():
+        expect(lab).to_contain_text("could not be loaded, so this is a still")
+        expect(lab.locator("img").first).to_be_visible()
+    expect(page.locator("pre:visible", has_text=" as labs ")).to_have_count(0)  # it is folded
+    return [f"{page.url} {fault}" for fault in page.evaluate(READING_FAULTS)]
+
+
+@pytest.fixture(scope="module")
+def on_a_phone(browser, site):
+    """The faults of every page, from one visit to each, with the labs as stills.
+
+    The notes are made of these pages, and have their own tests.
+    """
+    paths = [*site.glob("*.html"), *site.glob("solutions/*.html")]
+    names = {path.relative_to(site).as_posix() for path in paths} - {"notes.html"}
+    assert names >= {path.as_posix() for path in book_pages()}
+    faults = SimpleNamespace(reading=[], axe=[])
+    with website.served(site) as host, visitor(browser, host, **PHONE) as page:
+        host.broken.append("files.json")
         for name in sorted(names):
             page.goto(host.address + name)
-            found += in_both_themes(page)
-    assert not found, "\n".join(found)
+            faults.reading += hard_to_read(page)
+            faults.axe += in_both_themes(page)
+    website.assert_nothing_is_missing(host)
+    return faults
+
+
+def test_without_python_every_page_reads_on_a_phone(on_a_phone):
+    assert not on_a_phone.reading, "\n".join(on_a_phone.reading)
+
+
+def test_axe_finds_nothing_on_any_page_on_a_phone(on_a_phone):
+    assert not on_a_phone.axe, "\n".join(on_a_phone.axe)
 
 
 def test_axe_finds_nothing_with_the_sidebars_open_and_python_running(browser, host):
@@ -152,7 +196,7 @@ def test_axe_finds_nothing_on_any_slide(browser, host, site):
     with visitor(browser, host, **PHONE) as page:
         for deck in sorted(site.glob("slides/*.html")):
             page.goto(f"{host.address}slides/{deck.name}")
-            page.wait_for_function("Reveal.isReady()")
+            page.wait_for_function("Reveal.isReady()", polling=POLL)
             assert page.evaluate(SHOW_EVERY_SLIDE) > 1
             expect(page.locator(".slides > section").last).to_be_visible()
             found += in_both_themes(page)
@@ -170,13 +214,13 @@ def test_a_lesson_is_worked_by_keyboard_at_double_size_in_forced_colours(browser
         for _ in range(600):
             page.keyboard.press("Tab")
             assert page.evaluate(FOCUS_IS_SEEN), page.evaluate("document.activeElement.outerHTML")
-            if page.evaluate(FOCUS_MATCHES, "footer a"):
+            matched = page.evaluate(FOCUS_MATCHES, ["footer a", *KEYS])
+            if "footer a" in matched:
                 break
-            for selector, keys in KEYS.items():
-                if page.evaluate(FOCUS_MATCHES, selector):
-                    for key in keys:
-                        page.keyboard.press(key)
-                    page.wait_for_function("!document.querySelector('[aria-busy=true]')")
+            for selector in matched:
+                for key in KEYS[selector]:
+                    page.keyboard.press(key)
+                page.wait_for_function("!document.querySelector('[aria-busy=true]')", polling=POLL)
         else:
             pytest.fail("Tab never reached the foot of the page.")
 

@@ -13,6 +13,7 @@ from tests.browser import jupyterlab as jl
 from tests.browser import website
 from tests.browser.answering import check
 from tests.browser.website import PHONE, visitor
+from tests.servers import POLL
 
 LESSON = "01_margins.html"
 WORDS = r"It is <b>not</b> $\|w\|$, a b d d" + "\nA second line."
@@ -148,7 +149,8 @@ def test_the_download_goes_on_in_jupyterlab(page, course, open_notebook):
         expect(first(lab, "solution").locator("mjx-container").first).to_be_visible()
         assert "np.mean" not in first(lab, "solution").text_content()
         expect(lab.locator(".jp-Cell")).to_have_count(cells)
-        lab.wait_for_function(f"!{jl.NOTEBOOK}.model.dirty")  # with no autosave and no Ctrl+S
+        # With no autosave and no Ctrl+S.
+        lab.wait_for_function(f"!{jl.NOTEBOOK}.model.dirty", polling=POLL)
 
     (course / "solutions" / path.name).unlink()
     with open_notebook(path.name) as lab:  # and so with a new kernel

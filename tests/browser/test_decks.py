@@ -141,7 +141,7 @@ def test_every_slide_fits(browser, host, site):
     with visitor(browser, host, **HALL) as page:
         for path in sorted(site.glob("slides/*.html")):
             page.goto(f"{host.address}slides/{path.name}")
-            page.wait_for_function("Reveal.isReady()")
+            page.wait_for_function("Reveal.isReady()", polling=POLL)
             assert page.evaluate(ALL_FAULTS) == [], path.name
 
 

@@ -14,6 +14,11 @@ from tests.browser.test_loop import NEXT, PLAYGROUND
 from tests.servers import PATIENCE
 
 FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
+PREFERENCES = {
+    "network.dns.disabled": True,
+    "network.proxy.type": 0,
+    "javascript.options.wasm_optimizingjit": False,  # which takes longer than the test
+}
 
 
 @pytest.fixture
@@ -27,7 +32,7 @@ def firefox(tmp_path_factory):
         headless=True,
         workspace=folder,
         gecko_log=folder,
-        prefs={"network.dns.disabled": True, "network.proxy.type": 0},
+        prefs=PREFERENCES,
     )
     try:
         browser.start_session()

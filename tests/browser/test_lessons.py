@@ -4,7 +4,14 @@ import pytest
 from playwright.sync_api import expect
 
 from margin_lib.course import lessons
+from tests.browser.bare import settle
 from tests.browser.jupyterlab import drag, run_all
+
+# JupyterLab draws each frame of a lab in half the time without the prose and code round it.
+ONLY_OUTPUTS = """(notebook) => {
+  const inputs = notebook.querySelectorAll(".jp-Cell-inputWrapper");
+  for (const input of inputs) input.style.display = "none";
+}"""
 
 
 @pytest.mark.parametrize("lesson", lessons(), ids=lambda path: path.stem)
@@ -15,7 +22,11 @@ def test_stills_come_alive(open_notebook, lesson):
     with open_notebook(lesson.name) as page:
         expect(page.locator(".jp-RenderedImage > img:visible")).to_have_count(pictures)
         expect(page.locator(".margin-lab")).to_have_count(0)
+        for kind in "predict", "outcome", "words":
+            forms = page.locator(f".margin-{kind}.margin-answer")
+            expect(forms).to_have_count(text.count(f'"margin-{kind}'))
 
+        page.locator(".jp-Notebook").evaluate(ONLY_OUTPUTS)
         run_all(page)
         expect(page.locator(".margin-lab")).to_have_count(count)
         expect(page.get_by_text("This is a still").filter(visible=True)).to_have_count(0)
@@ -27,7 +38,7 @@ def test_stills_come_alive(open_notebook, lesson):
 def work(page, lab):
     """Change the lab by mouse and then by keyboard, and reset it after each."""
     readout, reset = lab.get_by_role("status"), lab.get_by_role("button", name="Reset")
-    expect(lab.locator(".margin-plane")).to_have_attribute("data-state", "live")
+    settle(lab)
     start = readout.text_content()
     things = lab.locator("g[data-handle]").all() + lab.get_by_role("slider").all()
     if not things:  # it has only buttons, which tests/labs presses
@@ -47,10 +58,9 @@ def work(page, lab):
         # Not every point bears on the readout, so go on until one does.
         for thing, sign in ((thing, sign) for thing in things for sign in (-1, 1)):
             act(thing, sign)
-            expect(lab.locator(".margin-plane")).to_have_attribute("aria-busy", "false")
+            settle(lab)
             if readout.text_content() != start:
                 break
         expect(readout).not_to_have_text(start)
-        expect(lab.locator(".margin-plane")).to_have_attribute("data-state", "live")
         reset.click()
         expect(readout).to_have_text(start)

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from margin_lib.updates.folder import copy_course
 from tests.browser import jupyterlab as jl
+from tests.servers import POLL
 
 PLAYGROUND = """from margin_lib.labs import playground
 lab = playground([[1, 0], [-1, 0]], [1, -1], intercept=True)
@@ -22,7 +23,7 @@ WIDGET = ".lm-Panel.jp-OutputArea-output"
 def save(page, path):
     before = path.stat().st_mtime_ns
     page.keyboard.press("Control+s")
-    page.wait_for_function(f"!{jl.NOTEBOOK}.model.dirty")
+    page.wait_for_function(f"!{jl.NOTEBOOK}.model.dirty", polling=POLL)
     assert path.stat().st_mtime_ns > before
 
 
@@ -97,7 +98,9 @@ def test_save_restart_the_server_and_reopen(browser, tmp_path):
             progress = page.locator(WIDGET)
             expect(progress.get_by_role("row", name="1. Margins")).to_contain_text("1 of")
             progress.get_by_role("link").nth(1).click()
-            page.wait_for_function(f"{jl.NOTEBOOK}.context.path === '01_margins.ipynb'")
+            page.wait_for_function(
+                f"{jl.NOTEBOOK}.context.path === '01_margins.ipynb'", polling=POLL
+            )
             jl.wait_until_open(page)
 
 

@@ -63,6 +63,7 @@ def webkit():
     need(program := shutil.which("WebKitWebDriver"), "WebKitWebDriver")
     with display() as number:
         settings = os.environ | {"DISPLAY": number, "WEBKIT_DISABLE_COMPOSITING_MODE": "1"}
+        settings["JSC_useOMGJIT"] = "false"  # to optimise WebAssembly takes longer than the test
         with webdriver.WebKitGTK(service=Service(program, env=settings)) as browser:
             yield browser
 

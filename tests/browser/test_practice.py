@@ -8,31 +8,32 @@ from playwright.sync_api import expect
 
 from margin_lib.practice import machine, subjects
 from tests.browser import jupyterlab as jl
-from tests.browser.website import PHONE, visitor
+from tests.browser.website import PHONE, UNTIL_IDLE, visitor
 from tests.practice.students import right, wrong
 
 SECOND = subjects.lessons()[1]
 REFUSE_STORAGE = "Storage.prototype.setItem = () => { throw new DOMException('full'); }"
 # One round trip for each step, since there are hundreds. It returns what the page then shows.
-STEP = """async (form, [given, label]) => {
-  form.querySelectorAll("fieldset").forEach((fieldset, part) => {
-    if (given) fieldset.querySelectorAll("input").forEach((input, box) => {
+STEP = f"""async (form, [given, label]) => {{
+  form.querySelectorAll("fieldset").forEach((fieldset, part) => {{
+    if (given) fieldset.querySelectorAll("input").forEach((input, box) => {{
       if (input.type === "text") input.value = given[part][box];
       else if (given[part].includes(input.value)) input.click();
-    });
-  });
+    }});
+  }});
   [...form.querySelectorAll("button")].find((button) => button.textContent.match(label)).click();
-  do await new Promise((done) => setTimeout(done, 2)); while (form.ariaBusy === "true");
+  await new Promise((done) => setTimeout(done));
+  await ({UNTIL_IDLE})(form);
   const reply = form.querySelector("[role=status]");
-  return {
+  return {{
     ...form.dataset,
     status: reply.dataset.status,
     misconceptions: reply.querySelectorAll(".margin-misconception").length,
     link: reply.querySelector("a")?.href,
     isTypeset: !form.querySelector(".katex-error") && !form.textContent.includes("$"),
     fits: form.scrollWidth <= form.clientWidth,
-  };
-}"""
+  }};
+}}"""
 
 
 def question_in(form):

@@ -33,12 +33,14 @@ FIRST = {
 @pytest.fixture(scope="module")
 def search(browser, site):
     with website.served(site) as host, visitor(browser, host, **PHONE) as page:
-        page.route("**/files.json", lambda route: route.abort())  # no lab is needed
+        host.broken.append("files.json")  # no lab is needed
 
         def search(words):
-            page.goto(f"{host.address}search.html")
+            if "search.html" not in page.url:
+                page.goto(f"{host.address}search.html")
             page.get_by_label("Words to search for").fill(words)
-            page.keyboard.press("Enter")
+            with page.expect_navigation():
+                page.keyboard.press("Enter")
             expect(page.get_by_role("status")).to_contain_text(re.compile("result|Nothing"))
             return page.locator(RESULTS)
 

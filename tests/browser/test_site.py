@@ -10,8 +10,10 @@ from playwright.sync_api import expect
 from margin_lib import course
 from tests.browser import jupyterlab as jl
 from tests.browser import website
-from tests.browser.website import LABS, PHONE, open_live, visitor
+from tests.browser.bare import settle
+from tests.browser.website import LABS, PHONE, UNTIL_IDLE, book_pages, open_live, visitor
 from tests.publish.pages import broken_links
+from tests.servers import POLL
 
 MOST_BYTES = 14_000_000
 SPY = """
@@ -21,17 +23,14 @@ Worker.prototype.postMessage = function (message) { sent.push(message); post.cal
 """
 # For one lab: its program, and then each list of events.
 MESSAGES = "(n) => sent.filter(({ values }) => values?.[0] === n).map(({ values }) => values[1])"
-
-CUT_FORMULAS = """async () => {
-  await document.fonts.ready;
-  return [...document.querySelectorAll(".katex-display")]
-    .filter((formula) => formula.scrollWidth > formula.clientWidth + 2)
-    .map((formula) => formula.querySelector("annotation").textContent);
-}"""
-
-
-def book_pages():
-    return [path.with_suffix(".html") for path in course.student_files() if path.suffix == ".ipynb"]
+# Once the lab has answered: its state, the number of its messages, and its readout.
+ANSWERED = f"""async (n) => {{
+  const lab = document.querySelectorAll("{LABS}")[n];
+  const plane = lab.querySelector(".margin-plane");
+  await ({UNTIL_IDLE})(plane);
+  const readout = lab.querySelector(".margin-readout").textContent;
+  return [plane.dataset.state, ({MESSAGES})(n).length, readout];
+}}"""
 
 
 def stored_labs():
@@ -43,11 +42,6 @@ def stored_labs():
                     yield name, "".join(output["data"]["text/plain"])
 
 
-def settle(lab):
-    expect(lab.locator(".margin-plane")).to_have_attribute("aria-busy", "false")
-    expect(lab.locator(".margin-plane")).to_have_attribute("data-state", "live")
-
-
 def test_every_link_leads_somewhere_and_no_page_speaks_of_running_cells(site):
     files = read_all(site)
     assert broken_links(files) == []
@@ -57,22 +51,6 @@ def test_every_link_leads_somewhere_and_no_page_speaks_of_running_cells(site):
                 page
             )
     assert b'href="06_support_vectors.html#' in files["glossary.html"]
-
-
-def test_without_python_every_page_reads_on_a_phone(browser, host):
-    host.broken.append("files.json")
-    with visitor(browser, host, **PHONE) as page:
-        for name in ["index.html", *(path.as_posix() for path in book_pages())]:
-            page.goto(host.address + name)
-            assert page.evaluate("document.documentElement.scrollWidth") == 360, name
-            assert page.evaluate(CUT_FORMULAS) == [], name
-            assert page.evaluate("[...document.images].every((image) => image.naturalWidth)"), name
-            expect(page.locator("pre:visible", has_text=" as labs ")).to_have_count(
-                0
-            )  # it is folded
-            for lab in page.locator(LABS).all():
-                expect(lab).to_contain_text("could not be loaded, so this is a still")
-                expect(lab.locator("img").first).to_be_visible()
 
 
 def test_every_lab_answers_as_it_does_in_cpython(browser, host, site):
@@ -96,9 +74,10 @@ def test_every_lab_answers_as_it_does_in_cpython(browser, host, site):
             expect(lab.locator("img").first).to_be_hidden()
             seen = {}  # the readout after each number of messages
             for _ in work(page, lab):
-                settle(lab)
-                messages = page.evaluate(MESSAGES, number)
-                seen[len(messages)] = readout.text_content()
+                state, count, text = page.evaluate(ANSWERED, number)
+                assert state == "live", name
+                seen[count] = text
+            messages = page.evaluate(MESSAGES, number)
             twin, expected = make(messages[0]), {}
             for count, events in enumerate([[], *messages[1:]], start=1):
                 expected[count] = twin.answer(events)["readout"]
@@ -143,7 +122,7 @@ def test_a_student_with_a_phone_and_a_poor_connection(browser, host):
         host.missing.clear()
         lab.get_by_role("button", name="Try again").tap()
         expect(lab.get_by_role("progressbar")).to_be_visible()
-        page.wait_for_function(website.SETTLED)
+        page.wait_for_function(website.SETTLED, polling=POLL)
         expect(lab.locator(".margin-stage")).to_be_in_viewport(ratio=1)
         expect(lab.locator(".margin-lab")).to_have_css("color-scheme", "dark")
         assert sum(dict(host.sent).values()) < MOST_BYTES

@@ -6,12 +6,26 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 
+from margin_lib import course
 from tests.servers import PATIENCE, POLL
 
 PREFIX = "/~ada/autumn%20term/"
 PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
 LABS = "figure[data-program]"
 SETTLED = f"!document.querySelector('{LABS}:not([data-host=live], [data-host=failed])')"
+# For a script in the page, which saves the round trips of a test with hundreds of steps.
+UNTIL_IDLE = f"""(element) => new Promise((done, fail) => {{
+  const timer = setTimeout(fail, {PATIENCE * 1000}, new Error("No answer came."));
+  const watcher = new MutationObserver(look);
+  function look() {{
+    if (element.getAttribute("aria-busy") === "true") return;
+    watcher.disconnect();
+    clearTimeout(timer);
+    done();
+  }}
+  watcher.observe(element, {{ attributeFilter: ["aria-busy"] }});
+  look();
+}})"""
 
 
 class Handler(SimpleHTTPRequestHandler):
@@ -54,6 +68,10 @@ def served(folder):
             server.shutdown()
 
 
+def assert_nothing_is_missing(host):
+    assert all(path.endswith(tuple(host.broken)) for path in host.missing), host.missing
+
+
 @contextmanager
 def visitor(browser, host, **options):
     """A page in a new profile. It must raise no error, and ask for nothing outside the site."""
@@ -68,6 +86,10 @@ def visitor(browser, host, **options):
         assert not problems, problems
     finally:
         context.close()
+
+
+def book_pages():
+    return [path.with_suffix(".html") for path in course.student_files() if path.suffix == ".ipynb"]
 
 
 def open_live(page, address):
