@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from margin_lib.inputs import as_labels, as_sample, as_whole_number
+from margin_lib.inputs import Array, Indices, as_labels, as_sample, as_whole_number
 from margin_lib.own_data.report import folds
 from margin_lib.own_data.report.page import MarginReport
-from margin_lib.own_data.report.results import Classifier
+from margin_lib.own_data.report.results import Classifier, Separation
 from margin_lib.own_data.report.separation import across, chance, distinct, scaling, separate
 from margin_lib.own_data.report.validation import Procedure
 from margin_lib.own_data.tables.reading import Table, read_table
@@ -25,6 +25,9 @@ FIT_CELLS = 300_000  # about as many as the solver fits in a second
 FEWEST_FIT_ROWS = 1_000
 MOST_FIT_ROWS = 20_000
 BAR_CELLS = 5_000  # A smaller table needs no progress bar.
+STEPS_BEFORE_TESTING = 4  # separability, groups, chance and the classifier; then one for each fold
+
+Progress = Callable[[Collection[int]], Iterable[int]]
 
 
 def margin_report(
@@ -35,7 +38,7 @@ def margin_report(
     seed: int = 0,
     repeats: Literal["auto", "copies", "cases"] = "auto",
     fit_rows: int | None = None,
-    progress: Callable[[Collection[int]], Iterable[int]] | None = None,
+    progress: Progress | None = None,
     **options: Any,
 ) -> MarginReport:
     """How well does a soft margin predict unseen rows? Is the sample separable, and how widely?
@@ -59,20 +62,13 @@ def margin_report(
     table = _as_table(data, y, label, options)
     X = table.X
     y = table.y
-    every = np.arange(len(table.y))
-    call = [table.arguments, f"seed={seed}"]
-    if repeats != "auto":
-        call.append(f"repeats={repeats!r}")
-    if fit_rows:
-        call.append(f"fit_rows={fit_rows}")
+    call = _written_call(table, seed, repeats, fit_rows)
     fit_rows = fit_rows or _default_fit_rows(X.shape[1])
     # Each part has its own stream, so that none depends on how much another one draws.
     shuffling, testing, fitting = np.random.default_rng(seed).spawn(3)
-    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    if not progress and X.size >= BAR_CELLS and hasattr(shell, "kernel"):
-        from margin_lib.scene.progress import progress
 
-    steps = iter((progress or iter)(range(4 + folds.FOLDS)))
+    progress = progress or _default_progress(X)
+    steps = iter(progress(range(STEPS_BEFORE_TESTING + folds.FOLDS)))
     try:
         next(steps)
         mean, scale = scaling(X)
@@ -87,33 +83,24 @@ def margin_report(
         next(steps)
         points, same = distinct(X)
         unique, _ = distinct(np.column_stack([X, y]))
-        rows = unique if repeats == "copies" else every
-        groups = every if repeats == "cases" or folds.must_repeat(X) else same
-        cases = folds.cases(groups, y)
-        if table.groups is not None:
-            groups = cases = folds.join(groups, table.groups)
-        for related in table.groups, table.possible_groups:
-            if related is not None:  # Rows that share a label by design are one coin toss.
-                points = points[np.unique(related[points], return_index=True)[1]]
+        rows = unique if repeats == "copies" else np.arange(len(y))
+        groups, cases = _groups_and_cases(table, same, repeats)
 
         next(steps)
-        by_chance = chance(Z[points], y[points], bool(separable), shuffling)
+        tosses = _one_of_each_group(table, points)
+        by_chance = chance(Z[tosses], y[tosses], bool(separable), shuffling)
 
         next(steps)
-        smaller = rows[y[rows] == (1 if y[rows].sum() < 0 else -1)]
-        method = Procedure(X, y, groups, cases, fit_rows, len(smaller) < RARE * len(rows))
+        is_rare = len(_smaller_class(y, rows)) < RARE * len(rows)
+        method = Procedure(X, y, groups, cases, fit_rows, is_rare)
+        classifier: Classifier | None
         if standardised:
-            w = standardised.fit.w
-            b = standardised.fit.b
-            support = standardised.fit.support
-            shown: Any = Classifier(w, b, mean, scale, None, every, support, y * (Z @ w + b))
-        elif (shown := method.fit(rows, fitting)) and not method.weighted:
-            missed = np.mean(shown.functional_margins[smaller] <= 0)
-            if len(smaller) < UNEQUAL * len(rows) and missed > 0.5:
-                method = replace(method, weighted=True)
-                shown = method.fit(rows, fitting)
-        if shown:
-            shown = replace(shown, across=across((X - shown.mean) / shown.scale, shown.w))
+            classifier = _hard_classifier(standardised, Z, y, mean, scale)
+        else:
+            method, classifier = _soft_classifier(method, rows, fitting)
+        if classifier:
+            scaled = (X - classifier.mean) / classifier.scale
+            classifier = replace(classifier, across=across(scaled, classifier.w))
         held_out = method.test(rows, testing, steps)
     finally:
         for _ in steps:  # lets a progress bar finish and clear itself
@@ -121,7 +108,7 @@ def margin_report(
 
     return MarginReport(
         **vars(table),
-        call=f"ml.margin_report({', '.join(call)})",
+        call=call,
         constant=np.flatnonzero(np.isinf(scale)),
         repeats=len(y) - len(unique),
         copies=len(rows) < len(y),
@@ -132,11 +119,80 @@ def margin_report(
         raw=raw,
         standardised=standardised,
         chance=by_chance,
-        classifier=shown,
+        classifier=classifier,
         cross_validation=held_out,
         fit_rows=fit_rows,
         seed=seed,
     )
+
+
+def _written_call(table: Table, seed: int, repeats: str, fit_rows: int | None) -> str:
+    """The call that makes the same report again."""
+    arguments = [table.arguments, f"seed={seed}"]
+    if repeats != "auto":
+        arguments.append(f"repeats={repeats!r}")
+    if fit_rows:
+        arguments.append(f"fit_rows={fit_rows}")
+    return f"ml.margin_report({', '.join(arguments)})"
+
+
+def _default_progress(X: Array) -> Progress:
+    """A bar for a large table in a notebook, and otherwise nothing to see."""
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    if X.size < BAR_CELLS or not hasattr(shell, "kernel"):
+        return iter
+    from margin_lib.scene.progress import progress
+
+    return progress
+
+
+def _groups_and_cases(table: Table, same: Indices, repeats: str) -> tuple[Indices, Indices]:
+    """For each row, its group, which shares a fold, and its case, which counts once as evidence.
+
+    `same` is equal for the rows that have the same features.
+    """
+    repeats_may_part = repeats == "cases" or folds.must_repeat(table.X)
+    groups = np.arange(len(table.y)) if repeats_may_part else same
+    if table.groups is None:
+        return groups, folds.cases(groups, table.y)
+    groups = folds.join(groups, table.groups)
+    return groups, groups
+
+
+def _one_of_each_group(table: Table, rows: Indices) -> Indices:
+    """Rows that share a label by design are one coin toss, so keep only the first of them."""
+    for groups in table.groups, table.possible_groups:
+        if groups is not None:
+            _, first = np.unique(groups[rows], return_index=True)
+            rows = rows[first]
+    return rows
+
+
+def _smaller_class(y: Array, rows: Indices) -> Indices:
+    label = 1 if y[rows].sum() < 0 else -1
+    return rows[y[rows] == label]
+
+
+def _hard_classifier(
+    standardised: Separation, Z: Array, y: Array, mean: Array, scale: Array
+) -> Classifier:
+    fit = standardised.fit
+    margins = y * (Z @ fit.w + fit.b)
+    return Classifier(fit.w, fit.b, mean, scale, None, np.arange(len(y)), fit.support, margins)
+
+
+def _soft_classifier(
+    method: Procedure, rows: Indices, rng: np.random.Generator
+) -> tuple[Procedure, Classifier | None]:
+    """The method and its fit. The classes get weights if a plain fit neglects the smaller one."""
+    classifier = method.fit(rows, rng)
+    if classifier and not method.weighted:
+        smaller = _smaller_class(method.y, rows)
+        missed = np.mean(classifier.functional_margins[smaller] <= 0)
+        if len(smaller) < UNEQUAL * len(rows) and missed > 0.5:
+            method = replace(method, weighted=True)
+            classifier = method.fit(rows, rng)
+    return method, classifier
 
 
 def _default_fit_rows(d: int) -> int:

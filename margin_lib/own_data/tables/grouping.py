@@ -18,18 +18,29 @@ from margin_lib.own_data.tables.candidates import (
 )
 from margin_lib.own_data.tables.kinds import ColumnKind
 
+# How many rows a value may have, or needs.
 LARGEST_SHARE = 0.2  # A larger group would not fit in one of five folds.
-FEWEST_NAMED = 3  # values of a column that has the name of a case
+FEWEST_REPEATS = 3  # Two rows of a typical value share their label by chance half of the time.
+
+# How many values a column of cases needs.
+FEWEST_NAMED = 3  # Even under the name of a case, two values are more likely a yes and a no.
 FEWEST_VALUES = 4  # Three cases under another name look just like three species.
 MANY_VALUES = 10  # With fewer, a column is more likely a category, and needs more evidence.
-FEWEST_REPEATS = 3  # of a typical value, before their one label means anything
-MOST_THRESHOLDS = 2  # If the label changes more often as a number rises, the number is a code.
-MOST_COMPARED = 200  # features
-MOST_COMBINATIONS = 200  # of two columns, and as many of three
-MOST_EFFECTS = 50  # values of a column that each get an effect of their own in a fit
-ONE_LABEL = 0.95  # of the labels' variance: the rows of one value all but always agree
-RELATED_LABELS = 0.5
+
+# What share of the labels' variance lies between a column's values. Chance gives 0.
+ONE_LABEL = 0.95  # The rows of one value all but always agree, which allows for a few slips.
+RELATED_LABELS = 0.5  # Its value says more about a row's label than everything else does.
+SHARE_DIGITS = 1  # Shares that agree to this many decimals tie, so that noise does not rank them.
+
+# What tells a cause from a case.
+MOST_THRESHOLDS = 2  # A measurement gives a label above a value, or between two. A code needs more.
 SYSTEMATIC = 0.4  # Cases give about 0, and a label with a linear boundary about 0.6.
+
+# Limits on the work, so that a wide table is still read in seconds.
+COMBINED_COLUMNS = (2, 3)  # such as a site, a ward and a number. Sets of four are too many to try.
+MOST_COMBINATIONS = 200  # of each of those sizes, since their number grows as a power of the width
+MOST_COMPARED = 200  # features, since every candidate compares rows in all of them
+MOST_EFFECTS = 50  # values of a column that each get an effect, and so a column, in a fit
 
 
 @dataclass(frozen=True)
@@ -58,7 +69,7 @@ class GroupSearch:
             return self._joined(found)
 
         fixing = [column for column in repeating if self._fixes_the_label(column)]
-        for size in 2, 3:
+        for size in COMBINED_COLUMNS:
             related = list(self._combinations(repeating, size))
             if alike := [each for each in related if self._is_a_set_of_cases(each)]:
                 return self._joined([*found, max(alike, key=self._rank)])
@@ -84,8 +95,7 @@ class GroupSearch:
         groups = first.groups
         for candidate in others:
             joined = join(groups, candidate.groups)
-            fits_a_fold = np.bincount(joined).max() <= LARGEST_SHARE * len(self.y)
-            if fits_a_fold and not candidate.is_feature:
+            if self._each_fits_a_fold(np.bincount(joined)) and not candidate.is_feature:
                 names += [name for name in candidate.names if name not in names]
                 groups = joined
         identifiers = [
@@ -94,9 +104,10 @@ class GroupSearch:
         return Grouping(names, groups, identifiers)
 
     def _rank(self, candidate: Candidate) -> tuple[bool, float, int, bool, int]:
+        """Higher for a likelier identifier. Each entry only settles a tie in those before it."""
         return (
             any(map(kinds.names_a_case, candidate.names)),
-            round(explained_share(candidate, self.y), 1),
+            round(explained_share(candidate, self.y), SHARE_DIGITS),
             -sum(map(kinds.names_a_feature, candidate.names)),
             not candidate.is_feature,
             len(candidate.sizes),
@@ -107,12 +118,13 @@ class GroupSearch:
         values = len(column.sizes)
         if column.kind is ColumnKind.IDENTIFIERS:
             return True
-        if column.kind is None and kinds.names_an_identifier(column.name) and values > 2:
+        was_dropped = column.kind is None
+        if was_dropped and kinds.names_an_identifier(column.name) and values >= FEWEST_NAMED:
             return True
         if kinds.names_a_feature(column.name):
             return False
-        fits_a_fold = column.sizes.max() <= LARGEST_SHARE * len(self.y)
-        if column.kind is ColumnKind.TEXT and column.mostly_repeats and fits_a_fold:
+        is_repeated_text = column.kind is ColumnKind.TEXT and column.mostly_repeats
+        if is_repeated_text and self._each_fits_a_fold(column.sizes):
             return True
 
         # Nothing but the rows themselves can tell.
@@ -157,6 +169,9 @@ class GroupSearch:
         if len(candidate.sizes) < MANY_VALUES:
             return False
         return systematic_share(candidate, self.y[:, None], _effects(candidate)) < SYSTEMATIC
+
+    def _each_fits_a_fold(self, sizes: Indices) -> bool:
+        return bool(sizes.max() <= LARGEST_SHARE * len(self.y))
 
     def _has_one_label(self, candidate: Candidate) -> bool:
         return explained_share(candidate, self.y) >= ONE_LABEL

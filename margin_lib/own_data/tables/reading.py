@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from itertools import compress
 from pathlib import Path
 from typing import Any, Literal
@@ -54,6 +55,40 @@ class Table(Result):
             f"({positives}), -1 is {quote(self.classes[0])} ({n - positives}))"
         )
         return "\n  ".join([summary, *self.notes])
+
+
+@dataclass(frozen=True)
+class ColumnRoles:
+    """What the options ask for each column, which goes by its position."""
+
+    target: int  # the label column
+    features: dict[str, int]  # by name
+    dropped: set[int]
+    kept: set[int]
+    groups: list[int]
+
+
+@dataclass(frozen=True)
+class LabelledRows:
+    """The rows of data, with the label of each."""
+
+    layout: Layout
+    is_data: list[bool]  # for every row of the layout
+    numbers: list[Any]
+    y: Array  # 0 where the label is missing, and nan in a class that was not chosen
+    classes: tuple[str, str]
+
+    @cached_property
+    def wanted(self) -> NDArray[np.bool_]:
+        """Which rows are in one of the two classes."""
+        return np.abs(self.y) == 1
+
+    def cells_in(self, columns: list[int]) -> Iterator[NumberedRow]:
+        """These columns of the wanted rows."""
+        width = max(columns) + 1
+        for number, row in compress(compress(self.layout.rows(), self.is_data), self.wanted):
+            row = row + [""] * (width - len(row))
+            yield number, [row[column] for column in columns]
 
 
 def table_columns(
@@ -114,103 +149,168 @@ def read_table(
     if decimal is not None and decimal not in MARKS:
         raise ValueError(f"decimal must be '.' or ',', not {decimal!r}.")
     lists = {"drop": drop, "keep": keep, "skip_rows": skip_rows, "missing_marks": missing_marks}
-    given = {option: as_list(value) for option, value in lists.items()}
     layout = find_layout(open_sheet(source, name, sheet, separator), header, str(label))
-    layout.given.update(given)
-    target = _find_label(layout, label, guessed=header is None)
-    dropped = set(layout.find(given["drop"], "drop"))
-    kept_columns = set(layout.find(given["keep"], "keep"))
-    group_columns = [] if groups is False else layout.find(as_list(groups), "groups")
-    title = layout.title(target)
-    features = _choose_features(layout, kept_columns, {*dropped, *group_columns, target})
-    marks = frozenset(str(mark).strip().casefold() for mark in given["missing_marks"])
+    layout.given.update({option: as_list(value) for option, value in lists.items()})
+    roles = _assign_roles(layout, label, groups, header_is_guessed=header is None)
+    marks = frozenset(str(mark).strip().casefold() for mark in layout.given["missing_marks"])
+    notes = [note for note in layout.notes if not any(f"{place(c)}," in note for c in roles.kept)]
 
-    # First the labels, which decide what rows matter. Then the features in those rows.
-    notes = [note for note in layout.notes if not any(f"{place(c)}," in note for c in kept_columns)]
-    mentioned = {*dropped, *kept_columns, *group_columns}
-    rows, cells, is_data = _read_labels(layout, target, mentioned, notes)
-    signs, class_names = choose_classes(title, cells, rows, classes, positive, marks, layout)
-    y = np.array([signs.get(label_key(cell), np.nan) for cell in cells], dtype=float)
-    if others := int(np.isnan(y).sum()):
-        notes.append(f"Left out {count(others, 'row')} of other classes.")
-    if missing == "refuse" and (unlabelled := list(compress(rows, y == 0))):
-        remedy = "missing='drop'"
-        if len(unlabelled) <= MOST_ROWS_TO_TYPE:
-            remedy += f" or {layout.suggest('skip_rows', *unlabelled)}"
-        raise ValueError(
-            f"The label {quote(title)} is missing in {name_rows(unlabelled)}. Fill it in, or leave "
-            f"out such rows with {remedy}."
-        )
-    wanted = np.abs(y) == 1
+    # First the labels, which decide what rows matter.
+    rows = _label_rows(layout, roles, classes, positive, marks, notes)
+    if missing == "refuse":
+        _require_every_label(rows, layout.title(roles.target))
+    y = rows.y[rows.wanted]
 
-    def cells_in(columns: list[int]) -> Iterator[NumberedRow]:
-        width = max(columns) + 1
-        for number, row in compress(compress(layout.rows(), is_data), wanted):
-            row = row + [""] * (width - len(row))
-            yield number, [row[column] for column in columns]
-
-    keep = {name for name, column in features.items() if column in kept_columns}
-    reader = Features(layout, lambda: cells_in([*features.values()]), [*features], marks, decimal)
-    X, names, remarks = reader.read(y[wanted], keep)
-    if left_out := sorted(dropped - {target} - layout.index):
+    # Then the features in those rows.
+    feature_cells = partial(rows.cells_in, list(roles.features.values()))
+    reader = Features(layout, feature_cells, list(roles.features), marks, decimal)
+    kept_names = {name for name, column in roles.features.items() if column in roles.kept}
+    X, names, remarks = reader.read(y, kept_names)
+    if left_out := sorted(roles.dropped - {roles.target} - layout.index):
         notes.append(f"Left out, as asked: {_quoted(layout, left_out)}.")
 
+    # Then the groups. A column that turns out to identify cases is no longer a feature.
     grouping = None
-    if group_columns:
-        keys = [str(list(map(label_key, row))) for _, row in cells_in(group_columns)]
-        grouped_by = [layout.title(column) for column in group_columns]
-        grouping = Grouping(grouped_by, np.unique(keys, return_inverse=True)[1], grouped_by)
-        notes.append(f"Left out of the features, to mark groups: {_quoted(layout, group_columns)}.")
+    if roles.groups:
+        grouping = _given_grouping(rows, roles.groups)
+        notes.append(f"Left out of the features, to mark groups: {_quoted(layout, roles.groups)}.")
     elif groups is None:
-        unread = [column for column in left_out if column in layout.names]
-        columns = zip(*(row for _, row in cells_in(unread)), strict=True) if unread else ()
-        candidates = reader.may_group + [
-            Candidate.of_cells(layout.names[column], None, cells)
-            for column, cells in zip(unread, columns, strict=True)
-        ]
-        if isinstance(source, DataFrame):
-            candidates += _named_index(source, np.flatnonzero(is_data)[wanted])
-        grouping = GroupSearch(X, y[wanted], reader.sources).among(candidates)
-        if grouping:
+        candidates = reader.may_group + _unread_candidates(source, rows, left_out)
+        if grouping := GroupSearch(X, y, reader.sources).among(candidates):
             notes.append(_grouping_note(grouping))
             if set(grouping.identifiers) & set(reader.sources):
-                X, names, remarks = reader.read(y[wanted], keep, grouping.identifiers)
+                X, names, remarks = reader.read(y, kept_names, grouping.identifiers)
 
-    complete = ~np.isnan(X).any(axis=1)
-    if not complete.all():
-        if missing == "refuse" or len(set(y[wanted][complete])) < 2:
-            used = list(compress(rows, wanted))
-            raise ValueError(_explain_gaps(layout, X, reader.sources, used, missing))
-        X = X[complete]
-    kept = wanted.copy()
-    kept[wanted] = complete
-    if gaps := list(compress(rows, ~kept & ~np.isnan(y))):
+    complete = _complete_rows(X, reader.sources, rows, missing)
+    used = rows.wanted.copy()
+    used[rows.wanted] = complete
+    if gaps := list(compress(rows.numbers, ~used & ~np.isnan(rows.y))):
         notes.append(f"Left out {name_rows(gaps)}, for missing values.")
 
     path = os.fspath(source) if isinstance(source, str | os.PathLike) else name
-    options: dict = {"label": label, "sheet": layout.sheet.title, "header": header, **given}
-    options |= {"separator": separator, "decimal": decimal, "classes": classes, "groups": groups}
-    options |= {"positive": positive, "missing": None if missing == "refuse" else missing}
-    call = [f"{option}={written(value)}" for option, value in options.items() if as_list(value)]
-    numbers = np.fromiter(rows, int if set(map(type, rows)) == {int} else object)[kept]
-    arguments = ", ".join([repr(path) if path else "frame", *call])
+    options = {
+        "label": label,
+        "sheet": layout.sheet.title,
+        "header": header,
+        **{option: layout.given[option] for option in lists},
+        "separator": separator,
+        "decimal": decimal,
+        "classes": classes,
+        "groups": groups,
+        "positive": positive,
+        "missing": None if missing == "refuse" else missing,
+    }
     table = Table(
-        X=X,
-        y=y[kept],
+        X=X if complete.all() else X[complete],  # A copy would double the memory.
+        y=y[complete],
         feature_names=tuple(names),
-        classes=class_names,
-        label=title,
-        rows=numbers,
+        classes=rows.classes,
+        label=layout.title(roles.target),
+        rows=_as_array(rows.numbers)[used],
         notes=(*remarks, *notes),
         numbering=Table.numbering if path else "Rows go by their index.",
         name=Path(name or path or "").name,
-        arguments=arguments,
+        arguments=_written_arguments(path, options),
     )
-    if not grouping:
-        return table
+    return _with_groups(table, grouping, complete) if grouping else table
+
+
+def _assign_roles(
+    layout: Layout, label: str | int, groups: object, header_is_guessed: bool
+) -> ColumnRoles:
+    target = _find_label(layout, label, header_is_guessed)
+    dropped = set(layout.find(layout.given["drop"], "drop"))
+    kept = set(layout.find(layout.given["keep"], "keep"))
+    group_columns = [] if groups is False else layout.find(as_list(groups), "groups")
+    features = _choose_features(layout, kept, taken={*dropped, *group_columns, target})
+    return ColumnRoles(target, features, dropped, kept, group_columns)
+
+
+def _label_rows(
+    layout: Layout,
+    roles: ColumnRoles,
+    classes: Sequence[object] | None,
+    positive: object,
+    marks: frozenset[str],
+    notes: list[str],
+) -> LabelledRows:
+    mentioned = {*roles.dropped, *roles.kept, *roles.groups}
+    numbers, cells, is_data = _read_labels(layout, roles.target, mentioned, notes)
+    title = layout.title(roles.target)
+    signs, class_names = choose_classes(title, cells, numbers, classes, positive, marks, layout)
+    y = np.array([signs.get(label_key(cell), np.nan) for cell in cells], dtype=float)
+    if others := int(np.isnan(y).sum()):
+        notes.append(f"Left out {count(others, 'row')} of other classes.")
+    return LabelledRows(layout, is_data, numbers, y, class_names)
+
+
+def _require_every_label(rows: LabelledRows, title: str) -> None:
+    unlabelled = list(compress(rows.numbers, rows.y == 0))
+    if not unlabelled:
+        return
+    remedy = "missing='drop'"
+    if len(unlabelled) <= MOST_ROWS_TO_TYPE:
+        remedy += f" or {rows.layout.suggest('skip_rows', *unlabelled)}"
+    raise ValueError(
+        f"The label {quote(title)} is missing in {name_rows(unlabelled)}. Fill it in, or leave "
+        f"out such rows with {remedy}."
+    )
+
+
+def _given_grouping(rows: LabelledRows, columns: list[int]) -> Grouping:
+    """One group for each combination of values in these columns."""
+    keys = [str(list(map(label_key, cells))) for _, cells in rows.cells_in(columns)]
+    _, groups = np.unique(keys, return_inverse=True)
+    names = [rows.layout.title(column) for column in columns]
+    return Grouping(names, groups, identifiers=names)
+
+
+def _unread_candidates(
+    source: TableSource, rows: LabelledRows, left_out: list[int]
+) -> list[Candidate]:
+    """A column that the user dropped may still identify cases, and so may a DataFrame's index."""
+    names = rows.layout.names
+    candidates = []
+    if columns := [column for column in left_out if column in names]:
+        by_column = zip(*(cells for _, cells in rows.cells_in(columns)), strict=True)
+        for column, cells in zip(columns, by_column, strict=True):
+            candidates.append(Candidate.of_cells(names[column], None, cells))
+    if isinstance(source, DataFrame):
+        candidates += _named_index(source, np.flatnonzero(rows.is_data)[rows.wanted])
+    return candidates
+
+
+def _complete_rows(
+    X: Array, sources: list[str], rows: LabelledRows, missing: str
+) -> NDArray[np.bool_]:
+    """Which rows of X have no gap. Refuses gaps, unless it may drop them and two classes remain."""
+    complete = np.asarray(~np.isnan(X).any(axis=1))
+    if complete.all():
+        return complete
+    classes_left = set(rows.y[rows.wanted][complete])
+    if missing == "refuse" or len(classes_left) < 2:
+        numbers = list(compress(rows.numbers, rows.wanted))
+        raise ValueError(_explain_gaps(rows.layout, X, sources, numbers, missing))
+    return complete
+
+
+def _as_array(numbers: list[Any]) -> NDArray[Any]:
+    """A DataFrame's index may hold anything, even tuples, and each must stay one entry."""
+    are_whole = set(map(type, numbers)) == {int}
+    return np.fromiter(numbers, int if are_whole else object)
+
+
+def _written_arguments(path: str | None, options: dict[str, Any]) -> str:
+    """The source, and the options that were given, as they would be written in a call."""
+    given = [f"{option}={written(value)}" for option, value in options.items() if as_list(value)]
+    return ", ".join([repr(path) if path else "frame", *given])
+
+
+def _with_groups(table: Table, grouping: Grouping, complete: NDArray[np.bool_]) -> Table:
+    groups = grouping.groups[complete]
     if grouping.doubtful:
-        return replace(table, possible_groups=grouping.groups[complete])
-    return replace(table, grouped_by=", ".join(grouping.names), groups=grouping.groups[complete])
+        return replace(table, possible_groups=groups)
+    return replace(table, grouped_by=", ".join(grouping.names), groups=groups)
 
 
 def _grouping_note(grouping: Grouping) -> str:
