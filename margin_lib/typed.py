@@ -1,6 +1,6 @@
 """Reads a number, a vector or a list as people type it. The text is parsed, and never executed.
 
-Text with no reading, or with two, raises `Unreadable`. Its message is a query for the student, in
+Text with no reading, or with two, raises `UnclearEntry`. Its message is a query for the student, in
 plain text. Nothing here decides whether an answer is right.
 """
 
@@ -55,7 +55,7 @@ INFINITY = re.compile(r"([-+]?)\s*(?:∞|inf|infty|infinity)")
 SEPARATORS = ";", ",", r",\s+", r"\s+"
 
 
-class Unreadable(ValueError):
+class UnclearEntry(ValueError):
     """The text has no reading, or more than one. The message asks for another try."""
 
 
@@ -66,7 +66,7 @@ def number(text: str) -> float:
     """
     text = _plain(text)
     if re.fullmatch(r"[(\[]-?\d+,\d+[)\]]", text):
-        raise Unreadable(f"Is that one number, or several? {EXAMPLES}")
+        raise UnclearEntry(f"Is that one number, or several? {EXAMPLES}")
     return _number(text)
 
 
@@ -82,7 +82,7 @@ def vector(text: str, length: int | None = None) -> Array:
 def _plain(text: str) -> str:
     """The text with one spelling for each sign."""
     if len(text) > LONGEST:
-        raise Unreadable(f"That is too long to read. {EXAMPLES}")
+        raise UnclearEntry(f"That is too long to read. {EXAMPLES}")
     # Normalising would turn 2² into 22, and 1½ into 11/2.
     text = re.sub("[⁺⁻]?[⁰¹²³⁴⁵⁶⁷⁸⁹]+", r"^(\g<0>)", text)
     text = re.sub(r"(\d*) ?([¼-¾⅐-⅞])", lambda found: f" ({found[1]}+{found[2]})", text)
@@ -110,19 +110,19 @@ def _vector(text: str, length: int | None) -> list[float]:
     for entries in [split for split in splits if len(split) > 1] or [[inside]]:
         try:
             readings.append([factor * _number(entry) for entry in entries])
-        except Unreadable as query:
+        except UnclearEntry as query:
             queries.append(query)
     if not readings:
-        raise Unreadable(f"{str(queries[0]).removesuffix(EXAMPLES).strip()} {VECTOR_EXAMPLE}")
+        raise UnclearEntry(f"{str(queries[0]).removesuffix(EXAMPLES).strip()} {VECTOR_EXAMPLE}")
     fitting = [reading for reading in readings if length in (None, len(reading))]
     if not fitting and length == 1:
         return [factor * _number(inside)]
     if not fitting:
-        raise Unreadable(
+        raise UnclearEntry(
             f"This needs {length} numbers, and that reads as {len(readings[0])}. {VECTOR_EXAMPLE}"
         )
     if any(reading != fitting[0] for reading in fitting):
-        raise Unreadable("Which commas separate the entries? Use semicolons, as in (0,5; 1,5).")
+        raise UnclearEntry("Which commas separate the entries? Use semicolons, as in (0,5; 1,5).")
     return fitting[0]
 
 
@@ -186,11 +186,11 @@ class _Parser:
     def whole(self, rule: Callable[[], float]) -> float:
         """The value of the text, all of which must follow the rule."""
         if not self.tokens:
-            raise Unreadable(f"A number is missing. {EXAMPLES}")
+            raise UnclearEntry(f"A number is missing. {EXAMPLES}")
         try:
             value = rule()
         except ZeroDivisionError:
-            raise Unreadable("That divides by zero. Is there a typing mistake?") from None
+            raise UnclearEntry("That divides by zero. Is there a typing mistake?") from None
         if self.tokens:
             raise self.unexpected()
         return _finite(value)
@@ -206,7 +206,7 @@ class _Parser:
         divided = False
         while self.next in ("*", "/") or self.factor_follows:
             if divided and self.factor_follows:
-                raise Unreadable(
+                raise UnclearEntry(
                     "Is the last factor above or below the fraction line? Add brackets, as in "
                     "1/(2 sqrt(3)) or (1/2) sqrt(3)."
                 )
@@ -228,7 +228,7 @@ class _Parser:
         value = self.atom()
         if self.take("^"):
             if self.tokens[:2] == ["1", "/"] or self.tokens[:3] == ["-", "1", "/"]:
-                raise Unreadable("Is the fraction the power? Add brackets, as in 2^(1/2).")
+                raise UnclearEntry("Is the fraction the power? Add brackets, as in 2^(1/2).")
             with self.deeper():
                 value = _applied(math.pow, value, self.signed())
         return value / 100 if self.take("%") else value
@@ -236,7 +236,7 @@ class _Parser:
     def atom(self) -> float:
         token = self.next
         if token == "log":
-            raise Unreadable("Which logarithm? Write ln for the natural one, or log2, or log10.")
+            raise UnclearEntry("Which logarithm? Write ln for the natural one, or log2, or log10.")
         if token in CONSTANTS:
             return CONSTANTS[self.tokens.pop(0)]
         if token in FUNCTIONS:
@@ -248,7 +248,7 @@ class _Parser:
         if THOUSANDS.fullmatch(token):
             whole = token.replace(",", "")
             decimal = token.replace(",", ".")
-            raise Unreadable(f"Is {token} the number {whole}, or {decimal}? Type one of those.")
+            raise UnclearEntry(f"Is {token} the number {whole}, or {decimal}? Type one of those.")
         return _finite(float(self.tokens.pop(0).replace(",", ".")))
 
     def bracket(self) -> float:
@@ -259,7 +259,7 @@ class _Parser:
             return value
         if self.tokens:
             raise self.unexpected()
-        raise Unreadable(f"A closing bracket {closing} is missing.")
+        raise UnclearEntry(f"A closing bracket {closing} is missing.")
 
     def function(self) -> float:
         name = self.tokens.pop(0)
@@ -269,7 +269,7 @@ class _Parser:
         # By custom √2/2 is half of √2. There is no such custom for ln 3/2, or for √2π.
         goes_on = self.next in CONSTANTS or (name != "sqrt" and self.next in ("/", "^"))
         if goes_on and not has_brackets:
-            raise Unreadable(f"How much of that is inside {name}? Add brackets: {name}(...).")
+            raise UnclearEntry(f"How much of that is inside {name}? Add brackets: {name}(...).")
         return _applied(FUNCTIONS[name], argument)
 
     @property
@@ -291,16 +291,16 @@ class _Parser:
     def deeper(self) -> Iterator[None]:
         self.depth += 1
         if self.depth > DEEPEST:
-            raise Unreadable("That has too many brackets or powers to read. Simplify it first.")
+            raise UnclearEntry("That has too many brackets or powers to read. Simplify it first.")
         yield
         self.depth -= 1
 
-    def unexpected(self) -> Unreadable:
+    def unexpected(self) -> UnclearEntry:
         if not self.tokens:
-            return Unreadable(f"That seems to be unfinished. {EXAMPLES}")
+            return UnclearEntry(f"That seems to be unfinished. {EXAMPLES}")
         if self.next in (",", ";") or self.next[0].isdigit():
-            return Unreadable(f"Is that one number, or several? {EXAMPLES}")
-        return Unreadable(f"What does “{self.next[:20]}” mean here? {EXAMPLES}")
+            return UnclearEntry(f"Is that one number, or several? {EXAMPLES}")
+        return UnclearEntry(f"What does “{self.next[:20]}” mean here? {EXAMPLES}")
 
 
 def _applied(function: Callable[..., float], *arguments: float) -> float:
@@ -309,12 +309,12 @@ def _applied(function: Callable[..., float], *arguments: float) -> float:
     except OverflowError:
         return _finite(math.inf)
     except ValueError:
-        raise Unreadable(
+        raise UnclearEntry(
             "That is not a real number. Check what is inside each root, power and logarithm."
         ) from None
 
 
 def _finite(value: float) -> float:
     if not math.isfinite(value):
-        raise Unreadable("That number is too large to work with. Is there a typing mistake?")
+        raise UnclearEntry("That number is too large to work with. Is there a typing mistake?")
     return value

@@ -82,7 +82,7 @@ def test_a_vector(text, value):
 
 @pytest.mark.parametrize("text", QUERIES, ids=lambda text: text[:12])
 def test_text_with_no_reading_or_with_two_is_queried(text):
-    with pytest.raises(typed.Unreadable, match=QUERIES[text]):
+    with pytest.raises(typed.UnclearEntry, match=QUERIES[text]):
         typed.number(text)
 
 
@@ -99,7 +99,7 @@ def test_text_with_no_reading_or_with_two_is_queried(text):
     ],
 )
 def test_a_vector_is_queried(text, length, query):
-    with pytest.raises(typed.Unreadable, match=query):
+    with pytest.raises(typed.UnclearEntry, match=query):
         typed.vector(text, length)
 
 
@@ -115,5 +115,5 @@ def test_what_python_prints_is_read_back(entries: list[Fraction]):
 @given(st.lists(st.sampled_from([*"0129.,; ()[]+-*/^%√π½²e", "ln", "9e307"]), max_size=12))
 def test_any_text_is_read_or_queried(pieces):
     for read in typed.number, typed.vector:
-        with suppress(typed.Unreadable):
+        with suppress(typed.UnclearEntry):
             assert "nan" not in str(read("".join(pieces)))

@@ -78,7 +78,7 @@ def _query(boxes: Sequence[Sequence[str]]) -> Verdict | None:
             return Verdict(Status.NOT_ATTEMPTED, f"{label}: you have not filled this in.")
         try:
             typed.number(text)
-        except typed.Unreadable as query:
+        except typed.UnclearEntry as query:
             return Verdict(Status.UNREADABLE, f"{label}: {query}")
     return None
 

@@ -57,14 +57,14 @@ def twenty_points() -> tuple[Array, Array]:
 
 
 @dataclass(frozen=True)
-class Pair:
+class KeptPoints:
     """Each handle chooses the point that is nearest to it."""
 
     first: Point = (-2.7, 1.1)
     second: Point = (2.6, -0.8)
 
 
-def pair_scene(state: Pair) -> Scene:
+def pair_scene(state: KeptPoints) -> Scene:
     X, y = twenty_points()
     handles = np.array([state.first, state.second])
     nearest = np.linalg.norm(handles[:, None] - X, axis=2).argmin(axis=1)
@@ -98,8 +98,8 @@ def pair_scene(state: Pair) -> Scene:
     )
 
 
-def keep_two_points() -> Lab[Pair]:
-    return Lab(pair_scene, Pair())
+def keep_two_points() -> Lab[KeptPoints]:
+    return Lab(pair_scene, KeptPoints())
 
 
 def split_picture() -> Scene:

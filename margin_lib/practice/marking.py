@@ -38,7 +38,7 @@ def mark(part: Part, given: Sequence[str]) -> PartResult:
         return _mark_options(part, given)
     try:
         found = _numbers(part, given)
-    except typed.Unreadable as query:
+    except typed.UnclearEntry as query:
         return PartResult(PartOutcome.QUERIED, str(query))
     right = floats(part.right)
     if given[0].strip().endswith("%") and "%" in part.text and _agree(100 * found, right):
@@ -71,7 +71,7 @@ def _mark_options(part: Part, given: Sequence[str]) -> PartResult:
 def _numbers(part: Part, given: Sequence[str]) -> Array:
     boxes = len(part.labels) if part.form is Form.LIST else 1
     if len(given) != boxes or not all(text.strip() for text in given):
-        raise typed.Unreadable("Fill in every box." if boxes > 1 else "Type your answer first.")
+        raise typed.UnclearEntry("Fill in every box." if boxes > 1 else "Type your answer first.")
     if part.form is Form.VECTOR:
         return typed.vector(given[0], len(floats(part.right)))
     return np.array([typed.number(text) for text in given])

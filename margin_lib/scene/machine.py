@@ -129,7 +129,7 @@ class Machine(Generic[State]):
         if kind == "type":
             try:
                 return self._after_typing(event, state)
-            except typed.Unreadable as query:
+            except typed.UnclearEntry as query:
                 self._query = {"serial": event["serial"], "text": str(query)}
                 return state
         if "control" in event:

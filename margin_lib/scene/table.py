@@ -65,7 +65,7 @@ def stop(slider: Slider, state: Any, text: str) -> int:
     if wanted in values:
         return values.index(wanted)
     if not values[0] < wanted < values[-1]:
-        raise typed.Unreadable(f"That is out of range. Type a value {_range(slider, state)}.")
+        raise typed.UnclearEntry(f"That is out of range. Type a value {_range(slider, state)}.")
     return int(np.abs(np.subtract(values, wanted)).argmin())
 
 
@@ -126,7 +126,7 @@ def _coordinate(axes: Axes, axis: int, text: str) -> float:
     least, most = map(typed.number, _ends(axes, axis))
     value = typed.number(text)
     if not least <= value <= most:
-        raise typed.Unreadable(f"That is out of range. Type a value {_span(axes, axis)}.")
+        raise typed.UnclearEntry(f"That is out of range. Type a value {_span(axes, axis)}.")
     if "xy"[axis] in axes.logarithmic:
         value = log10(value)
     return float(f"{round(value / axes.step) * axes.step:.15g}")

@@ -7,18 +7,18 @@ from itertools import groupby
 from textwrap import fill
 
 from margin_lib.own_data.report.results import Findings
-from margin_lib.own_data.report.wording import Block, BlockKind, blocks
+from margin_lib.own_data.report.wording import Element, ElementKind, elements
 from margin_lib.scene import grid
 from margin_lib.words import some
 
 FRAME = '<div class="margin-report mathjax_ignore" style="max-width:52em; overflow-wrap:anywhere">'
 HEADING = '<p style="font-size: %s; margin: 0.9em 0 0.4em; text-align: left"><b>{text}</b></p>'
 MARKUP = {  # An <h3> would put the user's text in the table of contents.
-    BlockKind.TITLE: HEADING % "130%",
-    BlockKind.HEADING: HEADING % "110%",
-    BlockKind.TEXT: '<p style="text-align: left"><b>{lead}</b> {text}</p>',
-    BlockKind.CODE: '<p style="text-align: left"><b>{lead}</b> <code>{text}</code></p>',
-    BlockKind.PICTURE: '<img alt="{text}" width="{width}" style="max-width: 100%" '
+    ElementKind.TITLE: HEADING % "130%",
+    ElementKind.HEADING: HEADING % "110%",
+    ElementKind.TEXT: '<p style="text-align: left"><b>{lead}</b> {text}</p>',
+    ElementKind.CODE: '<p style="text-align: left"><b>{lead}</b> <code>{text}</code></p>',
+    ElementKind.PICTURE: '<img alt="{text}" width="{width}" style="max-width: 100%" '
     'src="data:image/png;base64,{png}">'
     '<p style="font-size: 90%; text-align: left"><i>{text}</i></p>',
 }
@@ -36,11 +36,13 @@ class MarginReport(Findings):
     """In a notebook it shows as pictures and sentences, and anywhere else as the sentences."""
 
     def __repr__(self) -> str:
-        return "\n\n".join(_text(b) for b in blocks(self) if b.kind is not BlockKind.PICTURE)
+        return "\n\n".join(
+            _text(each) for each in elements(self) if each.kind is not ElementKind.PICTURE
+        )
 
     def html(self) -> str:
         """The report with its pictures, in ASCII, as HTML that needs no other file."""
-        html = f"{FRAME}{''.join(map(self._markup, blocks(self)))}</div>"
+        html = f"{FRAME}{''.join(map(self._markup, elements(self)))}</div>"
         return html.encode("ascii", "xmlcharrefreplace").decode()
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -57,7 +59,7 @@ class MarginReport(Findings):
         from margin_lib.scene.still import publish
 
         for picture, run in groupby(
-            blocks(self), lambda b: b if b.kind is BlockKind.PICTURE else None
+            elements(self), lambda each: each if each.kind is ElementKind.PICTURE else None
         ):
             if picture:
                 publish(draw(self, picture.lead), picture.content)
@@ -66,37 +68,37 @@ class MarginReport(Findings):
                 html = f"{FRAME}{''.join(map(self._markup, words))}</div>"
                 display({"text/html": html, "text/plain": "\n\n".join(map(_text, words))}, raw=True)
 
-    def _markup(self, block: Block) -> str:
-        if block.kind is BlockKind.GRID:
-            return grid.as_html(block.content)
-        if block.kind is BlockKind.BULLETS:
-            return f"<ul>{''.join(f'<li>{escape(item)}</li>' for item in block.content)}</ul>"
-        if block.kind is BlockKind.NAMES:
-            markup = FOLDED if len(block.content) > MOST_UNFOLDED else MARKUP[BlockKind.TEXT]
-            text = escape(f"{', '.join(block.content)}.")
-            return markup.format(lead=block.lead, count=len(block.content), text=text)
+    def _markup(self, element: Element) -> str:
+        if element.kind is ElementKind.GRID:
+            return grid.as_html(element.content)
+        if element.kind is ElementKind.BULLETS:
+            return f"<ul>{''.join(f'<li>{escape(item)}</li>' for item in element.content)}</ul>"
+        if element.kind is ElementKind.NAMES:
+            markup = FOLDED if len(element.content) > MOST_UNFOLDED else MARKUP[ElementKind.TEXT]
+            text = escape(f"{', '.join(element.content)}.")
+            return markup.format(lead=element.lead, count=len(element.content), text=text)
         image = ""
         width = 0
-        if block.kind is BlockKind.PICTURE:
+        if element.kind is ElementKind.PICTURE:
             from margin_lib.own_data.report.pictures import draw
             from margin_lib.scene.still import png
 
-            image, width = png(draw(self, block.lead))
-        text = escape(block.content)
-        lead = escape(block.lead)
-        return MARKUP[block.kind].format(text=text, lead=lead, png=image, width=width)
+            image, width = png(draw(self, element.lead))
+        text = escape(element.content)
+        lead = escape(element.lead)
+        return MARKUP[element.kind].format(text=text, lead=lead, png=image, width=width)
 
 
-def _text(block: Block) -> str:
-    match block.kind:
-        case BlockKind.TITLE | BlockKind.HEADING:
-            return f"{block.content}\n{'-' * len(block.content)}"
-        case BlockKind.BULLETS:
-            return "\n".join(fill(f"- {i}", 88, subsequent_indent="  ") for i in block.content)
-        case BlockKind.NAMES:
-            return fill(f"{block.lead} {some(block.content, MOST_PRINTED)}.", 88)
-        case BlockKind.GRID:
-            return grid.as_text(block.content)
-        case BlockKind.CODE:
-            return f"{block.lead}\n{block.content}"
-    return fill(f"{block.lead} {block.content}".strip(), 88)
+def _text(element: Element) -> str:
+    match element.kind:
+        case ElementKind.TITLE | ElementKind.HEADING:
+            return f"{element.content}\n{'-' * len(element.content)}"
+        case ElementKind.BULLETS:
+            return "\n".join(fill(f"- {i}", 88, subsequent_indent="  ") for i in element.content)
+        case ElementKind.NAMES:
+            return fill(f"{element.lead} {some(element.content, MOST_PRINTED)}.", 88)
+        case ElementKind.GRID:
+            return grid.as_text(element.content)
+        case ElementKind.CODE:
+            return f"{element.lead}\n{element.content}"
+    return fill(f"{element.lead} {element.content}".strip(), 88)

@@ -16,29 +16,29 @@ from margin_lib.words import count, name_rows, shortened, some
 MOST_DOTS = 2_000
 ONE_IN_A_MILLION = 1e-6
 BY_CHANCE = 0.05  # Separability that coin tosses achieve this often is weak evidence.
-BlockKind = Enum("BlockKind", "TITLE HEADING TEXT CODE NAMES BULLETS GRID PICTURE")
+ElementKind = Enum("ElementKind", "TITLE HEADING TEXT CODE NAMES BULLETS GRID PICTURE")
 
 
-class Block(NamedTuple):
+class Element(NamedTuple):
     content: Any  # text, a list of items, a table's rows with the header first, or a caption
     lead: str = ""  # a verdict, which comes first and in bold, or the name of a picture
-    kind: BlockKind = BlockKind.TEXT
+    kind: ElementKind = ElementKind.TEXT
 
 
-def blocks(report: Findings) -> Iterator[Block]:
+def elements(report: Findings) -> Iterator[Element]:
     title = f"Margin report on {named(report.name)}" if report.name else "Margin report"
-    yield Block(title, kind=BlockKind.TITLE)
+    yield Element(title, kind=ElementKind.TITLE)
     yield from _sample(report)
     for heading, section in {
         "How well does it predict?": _prediction(report),
         "Is it separable?": _separability(report),
         "Where do the rows lie?": _classifier(report),
         "How robust is it?": _robustness(report),
-        "How far to trust this": [Block(list(_cautions(report)), kind=BlockKind.BULLETS)],
+        "How far to trust this": [Element(list(_cautions(report)), kind=ElementKind.BULLETS)],
     }.items():
         if content := list(section):
-            yield from (Block(heading, kind=BlockKind.HEADING), *content)
-    yield Block(report.call, "To make this report again:", BlockKind.CODE)
+            yield from (Element(heading, kind=ElementKind.HEADING), *content)
+    yield Element(report.call, "To make this report again:", ElementKind.CODE)
 
 
 def named(text: str) -> str:
@@ -78,21 +78,21 @@ def _class(report: Findings, sign: int) -> str:
     return named(report.classes[sign > 0]) if report.label else f"class {report.classes[sign > 0]}"
 
 
-def _sample(report: Findings) -> Iterator[Block]:
+def _sample(report: Findings) -> Iterator[Element]:
     plus, minus = (f"{_class(report, s)} ({count((report.y == s).sum(), 'row')})" for s in (1, -1))
     size = f"{count(len(report.y), 'row')} and {count(len(report.feature_names), 'feature')}"
     if report.label:
         classes = f"The label is {named(report.label)}: +1 is {plus} and −1 is {minus}"
     else:
         classes = f"They are in {plus} and {minus}"
-    yield Block(f"{size}. {classes}. {report.numbering}")
+    yield Element(f"{size}. {classes}. {report.numbering}")
 
     constant = set(report.constant)
     if used := [named(name) for j, name in enumerate(report.feature_names) if j not in constant]:
-        yield Block(used, "Features used:", BlockKind.NAMES)
+        yield Element(used, "Features used:", ElementKind.NAMES)
     if constant:
         names = [named(report.feature_names[j]) for j in report.constant]
-        yield Block(names, "Constant, and so of no use to a classifier:", BlockKind.NAMES)
+        yield Element(names, "Constant, and so of no use to a classifier:", ElementKind.NAMES)
 
     notes = list(report.notes)
     groups = len(np.unique(report.together))
@@ -112,13 +112,13 @@ def _sample(report: Findings) -> Iterator[Block]:
             "interval allows for it. If you know that they are independent, give repeats='cases'."
         )
     if notes:
-        yield Block(notes, kind=BlockKind.BULLETS)
+        yield Element(notes, kind=ElementKind.BULLETS)
 
 
-def _prediction(report: Findings) -> Iterator[Block]:
+def _prediction(report: Findings) -> Iterator[Element]:
     if not (result := report.cross_validation):
         unit = "groups" if report.grouped_by else "rows"
-        yield Block(
+        yield Element(
             f"Cross-validation needs {FEWEST} {unit} of each class that can go in different folds, "
             "and a soft margin that double precision can certify in each fold.",
             "This was not measured.",
@@ -144,7 +144,7 @@ def _prediction(report: Findings) -> Iterator[Block]:
         comparison = "Not clearly better"
     verdict = f"{comparison} than always giving the same answer."
     if report.weighted:
-        yield Block(
+        yield Element(
             f"The balanced error, which is the mean of the two classes’ error rates, is "
             f"{_estimate(rate)}. Any constant answer has 50%. The balanced accuracy is "
             f"{percent(1 - rate.value)}. The smaller class has only {percent(result.baseline)} of "
@@ -152,7 +152,7 @@ def _prediction(report: Findings) -> Iterator[Block]:
             "in all, in order to find more of that class.",
             verdict,
         )
-    yield Block(text, "" if report.weighted else verdict)
+    yield Element(text, "" if report.weighted else verdict)
     training = len(y) - np.bincount(result.folds).min()
     search = search_rows(report.fit_rows)
     text = (
@@ -163,7 +163,7 @@ def _prediction(report: Findings) -> Iterator[Block]:
         text += f" To save time, it chose C on a random {search:,} rows."
     if training > report.fit_rows:
         text += f" It was fitted to at most {report.fit_rows:,}: to use more, raise fit_rows=."
-    yield Block(text)
+    yield Element(text)
 
 
 def _witness_point(report: Findings, witness: Array, sign: int) -> str:
@@ -172,19 +172,19 @@ def _witness_point(report: Findings, witness: Array, sign: int) -> str:
     return text if len(rows) == 1 else f"a weighted average of {text}"
 
 
-def _separability(report: Findings) -> Iterator[Block]:
+def _separability(report: Findings) -> Iterator[Element]:
     if report.witness is not None:
         first, second = (_witness_point(report, report.witness, sign) for sign in (1, -1))
-        yield Block(
+        yield Element(
             f"The proof: {first} is the same point, to rounding error, as {second}. No "
             "hyperplane has one point on both sides, so there is no hard margin in any units.",
             "No.",
         )
     elif not report.separable:
         text = "The classes come so close that neither a margin nor an overlap could be certified."
-        yield Block(text, "Double precision cannot tell.")
+        yield Element(text, "Double precision cannot tell.")
     else:
-        yield Block(
+        yield Element(
             "A hyperplane separates the classes. The maximum margin γ depends on the units, so "
             "compare it with R, the distance from the mean row to the farthest one.",
             "Yes.",
@@ -195,10 +195,10 @@ def _separability(report: Findings) -> Iterator[Block]:
                 rows.append([units, *map(figures, (found.margin, found.R, found.ratio))])
             else:
                 rows.append([units, "beyond double precision", "", ""])
-        yield Block(rows, kind=BlockKind.GRID)
+        yield Element(rows, kind=ElementKind.GRID)
 
 
-def _classifier(report: Findings) -> Iterator[Block]:
+def _classifier(report: Findings) -> Iterator[Element]:
     if not (classifier := report.classifier):
         return
     n = len(report.y)
@@ -214,13 +214,13 @@ def _classifier(report: Findings) -> Iterator[Block]:
             answer = f"calls every row {_class(report, 1 if classifier.b > 0 else -1)}"
         else:
             answer = "gives every row the score 0"
-        yield Block(f"{text} It {answer}, so it has no decision boundary.", "w = 0.")
+        yield Element(f"{text} It {answer}, so it has no decision boundary.", "w = 0.")
         return
     text += f" It has {count(len(support), 'support vector')}: {_rows(report, support)}."
     if errors := (margins <= 0).sum():
         worst = _rows(report, margins.round(9).argsort(kind="stable")[: min(5, errors)])
         text += f" It gets {errors:,} of all {n:,} rows wrong. Farthest on the wrong side: {worst}."
-    yield Block(text)
+    yield Element(text)
     caption = (
         f"Left: the decision boundary and its band, in one plane. Discs are {_class(report, 1)} "
         f"and squares are {_class(report, -1)}. Right: every row’s margin. A margin of 0 or less "
@@ -228,30 +228,30 @@ def _classifier(report: Findings) -> Iterator[Block]:
     )
     if n > MOST_DOTS:
         caption += f" At most {MOST_DOTS // 2:,} random rows of each class are drawn."
-    yield Block(caption, "margins", BlockKind.PICTURE)
+    yield Element(caption, "margins", ElementKind.PICTURE)
 
 
-def _robustness(report: Findings) -> Iterator[Block]:
+def _robustness(report: Findings) -> Iterator[Element]:
     if not (classifier := report.classifier) or not classifier.w.any():
         return
     right = classifier.functional_margins > 0
     length = classifier.radii(2)[right]
     each = classifier.radii(np.inf)[right]
-    yield Block(
+    yield Element(
         "A perturbation smaller than a row’s certified radius cannot make it wrong. Radii are in "
         f"standard deviations. Among correct rows, the least ℓ₂ radius is {bound(length.min())} "
         f"and the median is {bound(np.median(length))}. In the ℓ∞ norm, where all features may "
         f"move that far at once, they are {bound(each.min())} and {bound(np.median(each))}."
     )
-    yield Block("Rows still correct after the worst perturbation.", "radii", BlockKind.PICTURE)
+    yield Element("Rows still correct after the worst perturbation.", "radii", ElementKind.PICTURE)
     u = classifier.w / np.linalg.norm(classifier.w)
     rows = [["features of largest weight", "weight", "change that flips the median row"]]
     for j in (-np.abs(u).round(9)).argsort(kind="stable")[: min(5, np.count_nonzero(u.round(3)))]:
         weight = f"{u[j]:+.3f}"
         change = np.median(length) * classifier.scale[j] / abs(u[j])
         rows.append([shortened(report.feature_names[j]), weight.replace("-", "−"), figures(change)])
-    yield Block(rows, kind=BlockKind.GRID)
-    yield Block(
+    yield Element(rows, kind=ElementKind.GRID)
+    yield Element(
         f"The weights are those of w/‖w‖, and a positive one points to {_class(report, 1)}. Each "
         "change is to that feature alone, in its own units. A category can change only by 1."
     )
