@@ -128,8 +128,8 @@ def least_error(function: Any) -> str:
             "No threshold can separate two points with the same x.": (
                 lambda x, y, D: _least_error(x.argsort(kind="stable").argsort(), y, D)
             ),
-            "That is the edge. Return the weighted error.": lambda x, y, D: (
-                1 - 2 * _least_error(x, y, D)
+            "That is the edge. Return the weighted error.": (
+                lambda x, y, D: 1 - 2 * _least_error(x, y, D)
             ),
         },
         "The values of x may be in any order, may be very close together, and may repeat. Do you "

@@ -14,7 +14,6 @@ from numpy.typing import ArrayLike
 from margin_lib.exercises import rounding
 from margin_lib.inputs import Array, as_numbers
 
-ROUNDING = rounding.ROUNDING
 MOST_SHOWN = 24  # entries of an array that a message spells out
 
 

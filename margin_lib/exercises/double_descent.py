@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.linalg import pinv
 
-from margin_lib.exercises.checking import ROUNDING, Wrong, compare, expect, numbers, shown
+from margin_lib.exercises.checking import Wrong, compare, expect, numbers, shown
+from margin_lib.exercises.rounding import ROUNDING
 from margin_lib.exercises.verdict import exercise
 from margin_lib.inputs import Array
 
@@ -67,14 +68,16 @@ def limit(function: Any) -> str:
         [{"X": X, "y": y, "start": start} for X, y, start in cases],
         _limit,
         {
-            "That is the limit from 0. Which part of the starting vector does no step "
-            "change?": lambda X, y, start: pinv(X) @ y,
-            "You keep the whole starting vector, but the steps replace a part of "
-            "it.": lambda X, y, start: pinv(X) @ y + start,
+            "That is the limit from 0. Which part of the starting vector does no step change?": (
+                lambda X, y, start: pinv(X) @ y
+            ),
+            "You keep the whole starting vector, but the steps replace a part of it.": (
+                lambda X, y, start: pinv(X) @ y + start
+            ),
             "You keep the part of the starting vector along the vⱼ. That is the part that the "
-            "steps replace.": lambda X, y, start: pinv(X) @ (y + X @ start),
-            "That is the sum of all the steps. Where do they end?": lambda X, y, start: (
-                pinv(X) @ (y - X @ start)
+            "steps replace.": (lambda X, y, start: pinv(X) @ (y + X @ start)),
+            "That is the sum of all the steps. Where do they end?": (
+                lambda X, y, start: pinv(X) @ (y - X @ start)
             ),
         },
         "Split the starting vector into its part along the vⱼ and the rest. Follow each part "

@@ -5,10 +5,10 @@ from math import log, sqrt
 from typing import Any
 
 import numpy as np
-from numpy.linalg import norm
 
-from margin_lib.exercises.checking import ROUNDING, Wrong, call, expect, numbers, on, shown
-from margin_lib.exercises.networks import network_output, read_network
+from margin_lib.exercises.checking import Wrong, call, expect, numbers, on, shown
+from margin_lib.exercises.networks import network_output, read_network, total_size
+from margin_lib.exercises.rounding import ROUNDING
 from margin_lib.exercises.verdict import exercise
 from margin_lib.inputs import Array
 
@@ -19,7 +19,7 @@ GOAL_MARGIN = 0.45  # the margin that Exercise 4 asks for. The true rule has 0.3
 def _network(input_weights: Any, output_weights: Any, d: int) -> tuple[Array, Array]:
     """A network that the student built, rescaled so that A = 1."""
     U, a = read_network(input_weights, output_weights, d)
-    A = abs(a) @ norm(U, axis=1)
+    A = total_size(U, a)
     if not A:
         raise Wrong("This network has A = 0, so its output is always 0.")
     return U, a / A

@@ -8,10 +8,10 @@ from numpy.linalg import norm
 
 from margin_lib.counting import separable_labellings
 from margin_lib.exercises.checking import Wrong, compare, expect, labelled_points
+from margin_lib.exercises.samples import are_parallel, area, signed_in_unit_box
 from margin_lib.exercises.verdict import exercise
 
 TIE = 1e-9  # an answer this near its target, in proportion, has reached it but for rounding
-PARALLEL = 1e-12  # an angle this small may be only the rounding of typed decimals
 
 
 @exercise
@@ -65,11 +65,11 @@ def dimensions_needed(function: Any) -> str:
         first,
         {
             "A probability equal to `chance` is enough.": lambda n, c: first(n, c, strict=True),
-            "That is one dimension too few. Does your sum stop at k = d − 1?": lambda n, c: (
-                first(n, c) - 1
+            "That is one dimension too few. Does your sum stop at k = d − 1?": (
+                lambda n, c: first(n, c) - 1
             ),
-            "That is one dimension too many. Does your sum reach k = d − 1?": lambda n, c: (
-                first(n, c) + 1
+            "That is one dimension too many. Does your sum reach k = d − 1?": (
+                lambda n, c: first(n, c) + 1
             ),
             "The top of each binomial coefficient is n − 1.": wrong_row,
         },
@@ -89,9 +89,8 @@ def room_to_spare(X: Any, y: Any) -> str:
     if len(y) != 2:
         raise Wrong("Give exactly two points in the plane, so that d = n.")
     # The ratio of the margins does not depend on the units.
-    near, far = sorted(y[:, None] * X / (abs(X).max() or 1), key=lambda z: z @ z)
-    area = abs(near[0] * far[1] - near[1] * far[0])
-    if area <= PARALLEL * norm(near) * norm(far):
+    near, far = sorted(signed_in_unit_box(X, y), key=lambda z: z @ z)
+    if are_parallel(near, far):
         raise Wrong(
             "The points are linearly dependent, so K is singular. They must not lie on one line "
             "through the origin."
@@ -102,7 +101,7 @@ def room_to_spare(X: Any, y: Any) -> str:
             "point y x well beyond the other, as seen from the origin."
         )
     # The margin of Xw = y is the distance from the origin to the line through the signed points.
-    interpolator_margin = area / norm(far - near)
+    interpolator_margin = area(near, far) / norm(far - near)
     ratio = float(norm(near) / interpolator_margin)
     if ratio < 10 * (1 - TIE):
         raise Wrong(

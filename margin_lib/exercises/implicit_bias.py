@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 import margin_lib as ml
 from margin_lib.exercises.checking import Wrong, compare, expect, labelled_points, on
+from margin_lib.exercises.samples import are_parallel, signed_in_unit_box
 from margin_lib.exercises.verdict import exercise
 from margin_lib.inputs import Array
 
@@ -81,8 +82,8 @@ def steady_direction(function: Any) -> str:
         right,
         {
             "That is the direction. Give it length 1.": lambda Z, w: np.exp(-Z @ w) @ Z,
-            "The direction is right. Now give it length 1.": lambda Z, w: (
-                np.exp(min(Z @ w) - Z @ w) @ Z
+            "The direction is right. Now give it length 1.": (
+                lambda Z, w: np.exp(min(Z @ w) - Z @ w) @ Z
             ),
             "That is along the gradient, so it raises the loss.": lambda Z, w: -right(Z, w),
             "The smallest margin should have the largest coefficient.": lambda Z, w: right(Z, -w),
@@ -123,8 +124,8 @@ def certain_margin(function: Any) -> str:
             "A margin can be negative, so 0 is not a lower bound.": (
                 lambda loss, length: max(0, right(loss, length))
             ),
-            "Check the sign: a small loss means a large margin.": lambda loss, length: (
-                -right(loss, length)
+            "Check the sign: a small loss means a large margin.": (
+                lambda loss, length: -right(loss, length)
             ),
         },
         "At worst, all the loss comes from one point. What is its functional margin then?",
@@ -155,10 +156,9 @@ def outvoted(X: Any, y: Any) -> str:
     X, y = labelled_points(X, y)
     if len(y) != 2:
         raise Wrong("Give exactly two points.")
-    Z = y[:, None] * X / (abs(X).max() or 1)
+    Z = signed_in_unit_box(X, y)
     lengths = np.linalg.norm(Z, axis=1)
-    area = abs(Z[0, 0] * Z[1, 1] - Z[0, 1] * Z[1, 0])
-    if area <= TIE * lengths.prod() and Z[0] @ Z[1] <= 0:
+    if are_parallel(Z[0], Z[1]) and Z[0] @ Z[1] <= 0:
         raise Wrong(
             "No line through the origin separates this sample. The signed points must be nonzero, "
             "and must not point in opposite directions."

@@ -18,9 +18,10 @@ def _quadratic_margin(positive: Array, negative: Array) -> float:
     """Half the distance between two points' features under (1 + x.x')^2, free of cancellation."""
     gap = positive - negative
     total = positive + negative
-    return float(
-        np.sqrt(2 * gap @ gap + ((gap @ gap) * (total @ total) + (gap @ total) ** 2) / 2) / 2
-    )
+    # The squared distance, in the linear features and in the quadratic ones.
+    linear = 2 * gap @ gap
+    quadratic = ((gap @ gap) * (total @ total) + (gap @ total) ** 2) / 2
+    return float(np.sqrt(linear + quadratic) / 2)
 
 
 @exercise
@@ -70,23 +71,23 @@ def feature_margin(function: Any) -> str:
         lambda K, y, c, b: smallest(K, y, c, b) / length(K, c),
         {
             "That is the functional margin. Divide by ‖w‖.": smallest,
-            "‖w‖ is not ‖c‖, because the φ(xᵢ) are not orthonormal.": lambda K, y, c, b: (
-                smallest(K, y, c, b) / np.linalg.norm(c)
+            "‖w‖ is not ‖c‖, because the φ(xᵢ) are not orthonormal.": (
+                lambda K, y, c, b: smallest(K, y, c, b) / np.linalg.norm(c)
             ),
-            "You divided by ‖w‖². Take the square root.": lambda K, y, c, b: (
-                smallest(K, y, c, b) / length(K, c) ** 2
+            "You divided by ‖w‖². Take the square root.": (
+                lambda K, y, c, b: smallest(K, y, c, b) / length(K, c) ** 2
             ),
-            "A point on the wrong side has a negative margin. Use the labels.": lambda K, y, c, b: (
-                abs(K @ c + b).min() / length(K, c)
+            "A point on the wrong side has a negative margin. Use the labels.": (
+                lambda K, y, c, b: abs(K @ c + b).min() / length(K, c)
             ),
-            "The score includes the intercept.": lambda K, y, c, b: (
-                smallest(K, y, c, 0) / length(K, c)
+            "The score includes the intercept.": (
+                lambda K, y, c, b: smallest(K, y, c, 0) / length(K, c)
             ),
             "1 / ‖w‖ is the margin only when the smallest functional margin is 1.": (
                 lambda K, y, c, b: 1 / length(K, c)
             ),
-            "The signs are already in c. Do not multiply it by y.": lambda K, y, c, b: (
-                smallest(K, y, c * y, b) / length(K, c * y)
+            "The signs are already in c. Do not multiply it by y.": (
+                lambda K, y, c, b: smallest(K, y, c * y, b) / length(K, c * y)
             ),
         },
         "Put w = Σ cⱼ φ(xⱼ) into w·φ(xᵢ) and into w·w, and write each with K.",
@@ -127,7 +128,8 @@ def not_a_kernel(points: Any, c: Any) -> str:
     if c.shape != x.shape:
         raise Wrong(f"The vector c needs one number for each point, so it needs {len(x)}.")
     K = abs(x[:, None] - x) <= 1 + TIE
-    if not (K @ K & ~K).any():
+    near_only_through_another = (K @ K) & ~K
+    if not near_only_through_another.any():
         raise Wrong(
             "Your points fall into groups, with k = 1 within each group and k = 0 between groups. "
             "Then no c works. Can a point be near two others that are not near each other?"

@@ -11,6 +11,7 @@ import numpy as np
 import margin_lib as ml
 from margin_lib.bounds import any_level_bound, fixed_level_bound, ramp_loss
 from margin_lib.exercises.checking import Wrong, compare, expect, labelled_points, numbers
+from margin_lib.exercises.samples import hard_margin_or_hint
 from margin_lib.exercises.verdict import exercise
 from margin_lib.inputs import Array
 
@@ -63,13 +64,17 @@ def count_the_choices(choices: Any, tests: Any, bound: Any) -> str:
     return "The method of search played no part. Only the number of possible results did."
 
 
+def _require_unit_ball(X: Array) -> None:
+    if np.linalg.norm(X, axis=1).max() > 1 + TIE:
+        raise Wrong("Keep every point within distance 1 of the origin.")
+
+
 @exercise
 def fits_any_signs(points: Any) -> str:
     X = numbers(points, "The list of points")
     if X.ndim != 2 or len(X) != 4 or not X.size:
         raise Wrong("Give four points, with one row for each point.")
-    if np.linalg.norm(X, axis=1).max() > 1 + TIE:
-        raise Wrong("Keep every point within distance 1 of the origin.")
+    _require_unit_ball(X)
     signs = np.array(list(product([-1, 1], repeat=4)))
     lengths = np.linalg.norm(signs @ X, axis=1)
     complexity = lengths.mean() / 4
@@ -164,7 +169,7 @@ def sample_size(n: Any) -> str:
     return "A margin of a fifth of the radius is very wide, and it still takes 50,000 points."
 
 
-def _best(
+def _least_bound(
     X: Array,
     y: Array,
     w: Array,
@@ -175,6 +180,7 @@ def _best(
     tried: int | None = None,
     cap: float = 1.0,
 ) -> float:
+    """The right answer by default. Changing one argument gives a likely mistake."""
     margins = margins_of(X, y, w)
     levels = np.unique(margins[margins > 0])[:tried]
     return min([cap, *(bound(loss(margins, rho), len(y), R, rho) for rho in levels)])
@@ -218,13 +224,13 @@ def best_bound(function: Any) -> str:
     }
 
     def mistake(variation: dict[str, Any], *inputs: Any) -> float:
-        found = _best(*inputs, **variation)
+        found = _least_bound(*inputs, **variation)
         return found if np.isfinite(found) else 1.0
 
     compare(
         function,
         cases,
-        _best,
+        _least_bound,
         {hint: partial(mistake, variation) for hint, variation in variations.items()},
         "For each positive geometric margin, find the ramp loss at that level, and then the bound.",
     )
@@ -245,15 +251,12 @@ def _wrong_when_left_out(X: Array, y: Array, row: int, margin: float) -> bool:
 def all_wrong(X: Any, y: Any) -> str:
     X, y = labelled_points(X, y, d=None)
     if len(y) != 16:
-        raise Wrong(f"Give 16 points, one a row. You gave {len(y)}.")
-    if np.linalg.norm(X, axis=1).max() > 1 + TIE:
-        raise Wrong("Keep every point within distance 1 of the origin.")
-    try:
-        fit = ml.hard_margin(X, y, intercept=False)
-    except (ml.NotSeparable, ml.Uncertified):
-        raise Wrong("No boundary through the origin leaves this sample any margin.") from None
+        raise Wrong(f"Give 16 points, with one row for each point. You gave {len(y)}.")
+    _require_unit_ball(X)
+    no_margin = "No boundary through the origin leaves this sample any margin."
+    fit = hard_margin_or_hint(X, y, intercept=False, not_separable=no_margin)
     if fit.margin < 0.2 - TIE:
-        raise Wrong(f"The widest margin is {fit.margin:.3g}, and it must be at least 0.2.")
+        raise Wrong(f"The maximum margin is {fit.margin:.3g}, and it must be at least 0.2.")
     errors = sum(_wrong_when_left_out(X, y, row, fit.margin) for row in range(16))
     if errors < 16:
         raise Wrong(

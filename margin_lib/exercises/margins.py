@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from margin_lib import datasets, geometry
-from margin_lib.exercises.checking import ROUNDING, Wrong, compare, expect, labelled_points, numbers
+from margin_lib.exercises.checking import Wrong, compare, expect, labelled_points, numbers
+from margin_lib.exercises.rounding import ROUNDING
 from margin_lib.exercises.verdict import exercise
 
 

@@ -6,14 +6,7 @@ import numpy as np
 
 import margin_lib as ml
 from margin_lib.exercises import rounding
-from margin_lib.exercises.checking import (
-    Wrong,
-    compare,
-    expect,
-    labelled_points,
-    numbers,
-    shown,
-)
+from margin_lib.exercises.checking import Wrong, compare, expect, labelled_points, numbers, shown
 from margin_lib.exercises.verdict import exercise
 
 MOST_ILL_CONDITIONED = 1e6  # beyond this, two points are too nearly parallel to solve X w = y
@@ -76,18 +69,20 @@ def shortest_multiple(function: Any) -> str:
         cases,
         lambda X, y, w: w / margins(X, y, w).min(),
         {
-            "That has length 1. It is the smallest functional margin that "
-            "should be 1.": lambda X, y, w: w / np.linalg.norm(w),
-            "Dividing by the geometric margin works only if w has length 1.": lambda X, y, w: (
-                w / ml.sample_margin(X, y, w)
+            "That has length 1. It is the smallest functional margin that should be 1.": (
+                lambda X, y, w: w / np.linalg.norm(w)
             ),
-            "That gives the farthest point functional margin 1, and the others "
-            "less than 1.": lambda X, y, w: w / margins(X, y, w).max(),
-            "A negative point has a negative score. Use the labels.": lambda X, y, w: (
-                w / (X @ w).min()
+            "Dividing by the geometric margin works only if w has length 1.": (
+                lambda X, y, w: w / ml.sample_margin(X, y, w)
             ),
-            "A feasible w may have a shorter feasible multiple.": lambda X, y, w: (
-                w / min(1, margins(X, y, w).min())
+            "That gives the farthest point functional margin 1, and the others less than 1.": (
+                lambda X, y, w: w / margins(X, y, w).max()
+            ),
+            "A negative point has a negative score. Use the labels.": (
+                lambda X, y, w: w / (X @ w).min()
+            ),
+            "A feasible w may have a shorter feasible multiple.": (
+                lambda X, y, w: w / min(1, margins(X, y, w).min())
             ),
             "The factor is upside down: a w with large margins must become shorter.": (
                 lambda X, y, w: w * margins(X, y, w).min()

@@ -57,14 +57,19 @@ def by_hand(margin: Any, radius: Any, confidence: Any) -> str:
     return "The temperature changes the confidence. It does not change the certified radius."
 
 
+def _differences(W: Array, y: int) -> Array:
+    """The weight vector of class y, minus that of each other class."""
+    return W[y] - np.delete(W, y, axis=0)
+
+
 def _distances(W: Array, x: Array, y: int, q: float) -> Array:
     """Each gap, divided by the l_q norm of its difference of weight vectors."""
-    differences = W[y] - np.delete(W, y, axis=0)
+    differences = _differences(W, y)
     return differences @ x / np.linalg.norm(differences, q, axis=1)
 
 
 def _radius_by_matrix_norm(W: Array, x: Array, y: int) -> float:
-    differences = W[y] - np.delete(W, y, axis=0)
+    differences = _differences(W, y)
     return float((differences @ x).min() / np.linalg.norm(differences, 1))
 
 
@@ -86,8 +91,8 @@ def max_norm_radius(function: Any) -> str:
             "The ℓ∞ norm measures the perturbation. The weights need its dual norm.": (
                 lambda W, x, y: _distances(W, x, y, np.inf).min()
             ),
-            "That looks only at the runner-up. Another class may be nearer.": lambda W, x, y: (
-                _distances(W, x, y, 1)[np.delete(W @ x, y).argmax()]
+            "That looks only at the runner-up. Another class may be nearer.": (
+                lambda W, x, y: _distances(W, x, y, 1)[np.delete(W @ x, y).argmax()]
             ),
             "That is the farthest class. A tie with any one class is an error.": (
                 lambda W, x, y: _distances(W, x, y, 1).max()

@@ -12,6 +12,11 @@ def network_output(U: Array, a: Array, X: Array) -> Array:
     return np.maximum(X @ U.T, 0) @ a
 
 
+def total_size(U: Array, a: Array) -> float:
+    """The lessons' A, which is the sum of |aⱼ| ‖uⱼ‖."""
+    return abs(a) @ np.linalg.norm(U, axis=1)
+
+
 def read_network(input_weights: Any, output_weights: Any, d: int) -> tuple[Array, Array]:
     """A network that the student built, with any number of neurons."""
     U = numbers(input_weights, "The list of input weights")

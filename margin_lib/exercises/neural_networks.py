@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.linalg import norm
 
-from margin_lib.exercises.checking import ROUNDING, Wrong, call, compare, expect, numbers, on, shown
-from margin_lib.exercises.networks import network_output, read_network
+from margin_lib.exercises.checking import Wrong, call, compare, expect, numbers, on, shown
+from margin_lib.exercises.networks import network_output, read_network, total_size
+from margin_lib.exercises.rounding import ROUNDING
 from margin_lib.exercises.verdict import exercise
 from margin_lib.inputs import Array
 
@@ -82,15 +83,16 @@ def _check_rescaling(function: Any, U: Array, a: Array) -> None:
     except Wrong as problem:
         raise Wrong(f"Return the new U, and then the new a. {problem}\n{inputs}") from None
     X = np.random.default_rng(0).normal(size=(50, U.shape[1]))
-    if not np.allclose(network_output(new_U, new_a, X), network_output(U, a, X), ROUNDING):
-        if np.allclose(network_output(new_U, new_a, X), network_output(U, abs(a), X), ROUNDING):
+    outputs = network_output(new_U, new_a, X)
+    if not np.allclose(outputs, network_output(U, a, X), ROUNDING):
+        if np.allclose(outputs, network_output(U, abs(a), X), ROUNDING):
             raise Wrong(f"The output weights have lost their signs.\n{inputs}")
         raise Wrong(
             "The new network computes another function. If uⱼ is multiplied by c > 0, what must "
             f"happen to aⱼ?\n{inputs}"
         )
     square = norm(new_U) ** 2 + norm(new_a) ** 2
-    if square > 2 * abs(a) @ norm(U, axis=1) * (1 + ROUNDING):
+    if square > 2 * total_size(U, a) * (1 + ROUNDING):
         advice = "When does each neuron give equality in the proof of Theorem 16.1?"
         if has_zeros:
             advice = "A neuron with aⱼ = 0 or uⱼ = 0 adds nothing to A. What does it add to ‖θ‖²?"
@@ -116,7 +118,9 @@ def rescale(function: Any) -> str:
 def loose_certificate(U: Any, a: Any) -> str:
     U, a = read_network(U, a, d=2)
     # Both functions are linear between the rays on which a neuron switches on, and the axes.
-    kinks = np.vstack([np.eye(2), U[U.any(axis=1), ::-1] * (1, -1)])
+    nonzero = U[U.any(axis=1)]
+    at_right_angles = nonzero[:, ::-1] * (1, -1)
+    kinks = np.vstack([np.eye(2), at_right_angles])
     rays = np.vstack([kinks, -kinks])
     rays /= norm(rays, axis=1, keepdims=True)
     for x, found in zip(rays, network_output(U, a, rays), strict=True):
@@ -125,7 +129,7 @@ def loose_certificate(U: Any, a: Any) -> str:
                 f"At x = {shown(x)} your network has the output {shown(found)}, and it should "
                 f"have {shown(max(0, x[0]))}. Start from one neuron that gives the right function."
             )
-    radius = 1 / (abs(a) @ norm(U, axis=1))
+    radius = 1 / total_size(U, a)
     if radius > LOOSE * (1 + ROUNDING):
         raise Wrong(
             f"The function is right, but the certified radius is {radius:.7g}. Rescaling a neuron "

@@ -9,6 +9,7 @@ import numpy as np
 import margin_lib as ml
 from margin_lib.exercises.checking import Wrong, call, compare, expect, labelled_points, numbers
 from margin_lib.exercises.claims import expect_false_claims
+from margin_lib.exercises.samples import hard_margin_or_hint
 from margin_lib.exercises.verdict import exercise
 from margin_lib.inputs import Array
 
@@ -123,8 +124,8 @@ def repeats(function: Any) -> str:
             "A point that is already correct needs no updates, never a negative number.": (
                 lambda w, x, y: np.floor(-y * w @ x / (x @ x)) + 1
             ),
-            "This point is already correct. int rounds towards zero, not down.": lambda w, x, y: (
-                max(0, int(-y * w @ x / (x @ x)) + 1)
+            "This point is already correct. int rounds towards zero, not down.": (
+                lambda w, x, y: max(0, int(-y * w @ x / (x @ x)) + 1)
             ),
             "Each update adds the square of ‖x‖ to the margin.": (
                 lambda w, x, y: max(0, np.floor(-y * w @ x / np.linalg.norm(x)) + 1)
@@ -153,13 +154,14 @@ def repeats(function: Any) -> str:
 @exercise
 def tight(X: Any, y: Any) -> str:
     X, y = labelled_points(X, y, d=None)
-    try:
-        gamma = ml.hard_margin(X, y, intercept=False).margin
-    except ml.NotSeparable:
-        raise Wrong("No w separates this sample, so the theorem does not apply to it.") from None
-    except ml.Uncertified:
-        raise Wrong("This margin is too narrow to compute. Try a simpler sample.") from None
-    bound = (np.linalg.norm(X / gamma, axis=1).max()) ** 2
+    fit = hard_margin_or_hint(
+        X,
+        y,
+        intercept=False,
+        not_separable="No w separates this sample, so the theorem does not apply to it.",
+        too_narrow="This margin is too narrow to compute. Try a simpler sample.",
+    )
+    bound = np.linalg.norm(X / fit.margin, axis=1).max() ** 2
     run = ml.perceptron(X, y, intercept=False, max_updates=10_000)
     if not run.converged:
         raise Wrong("That takes more than 10,000 updates. Try a smaller sample.")

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.linalg import norm
 
 from margin_lib import geometry
-from margin_lib.exercises.checking import ROUNDING, Wrong, call, compare, expect, numbers, on, shown
-from margin_lib.exercises.rounding import equal
+from margin_lib.exercises.checking import Wrong, call, compare, expect, numbers, on, shown
+from margin_lib.exercises.rounding import ROUNDING, equal
 from margin_lib.exercises.verdict import exercise
 
 CHANGE = 0.01  # the most that exercise 3 may change a feature by
@@ -27,10 +27,7 @@ def safe_radii(radii: Any) -> str:
             "You measured w in the same norm as δ. Use the dual norm.": right[::-1],
             "A radius is positive. The score is negative here, but so is the label.": -right,
             "A norm adds up absolute values: the weight −1 counts as 1.": (
-                [
-                    *right[:2],
-                    margin / w.sum(),
-                ]
+                [*right[:2], margin / w.sum()]
             ),
             "That is r₂ three times. Each radius has its own norm of w.": np.full(3, right[1]),
             "The ℓ₂ norm has a square root.": [right[0], margin / (w @ w), right[2]],
@@ -54,24 +51,24 @@ def worst_push(function: Any) -> str:
         lambda y, w, r: -y * r * np.sign(w),
         {
             "That is the worst δ of Euclidean length r. Here every feature can move by "
-            "the full r.": lambda y, w, r: -y * r * w / norm(w),
-            "That is allowed, but it moves only one feature by the full r.": lambda y, w, r: (
-                -y * r * w / abs(w).max()
+            "the full r.": (lambda y, w, r: -y * r * w / norm(w)),
+            "That is allowed, but it moves only one feature by the full r.": (
+                lambda y, w, r: -y * r * w / abs(w).max()
             ),
-            "Lowering the score raises a negative point's margin. Use the label.": lambda y, w, r: (
-                -r * np.sign(w)
+            "Lowering the score raises a negative point's margin. Use the label.": (
+                lambda y, w, r: -r * np.sign(w)
             ),
-            "That raises the functional margin as much as possible. Lower it.": lambda y, w, r: (
-                y * r * np.sign(w)
+            "That raises the functional margin as much as possible. Lower it.": (
+                lambda y, w, r: y * r * np.sign(w)
             ),
-            "The signs are right. But each feature may change by at most r.": lambda y, w, r: (
-                -y * np.sign(w)
+            "The signs are right. But each feature may change by at most r.": (
+                lambda y, w, r: -y * np.sign(w)
             ),
-            "That changes a feature by more than r if its weight is large.": lambda y, w, r: (
-                -y * r * w
+            "That changes a feature by more than r if its weight is large.": (
+                lambda y, w, r: -y * r * w
             ),
-            "Lowering a feature whose weight is negative raises the score.": lambda y, w, r: (
-                -y * r * np.ones(len(w))
+            "Lowering a feature whose weight is negative raises the score.": (
+                lambda y, w, r: -y * r * np.ones(len(w))
             ),
         },
         "The margin changes by the sum of the terms y wⱼ δⱼ. Make each as negative as you can.",
@@ -104,8 +101,7 @@ def many_small_changes(x: Any, w: Any) -> str:
     if radius <= CHANGE * (1 + ROUNDING):
         return (
             f"With {len(x)} features, the margin is {margin:.3g} and the certified ℓ∞ radius "
-            f"{radius:.3g}. "
-            "Many tiny changes add up to a large change in the score."
+            f"{radius:.3g}. Many tiny changes add up to a large change in the score."
         )
     found = f"Each feature would have to change by {radius:.10g}."
     if len(x) ** -0.5 > CHANGE * (1 + ROUNDING):

@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 
 import margin_lib as ml
-from margin_lib.exercises.checking import ROUNDING, Wrong, compare, expect, labelled_points, shown
+from margin_lib.exercises.checking import Wrong, compare, expect, labelled_points, shown
+from margin_lib.exercises.rounding import ROUNDING
+from margin_lib.exercises.samples import hard_margin_or_hint
 from margin_lib.exercises.verdict import exercise
 
 ON_BOUNDARY = 1e-9  # a cosine this small is a right angle that rounding has disturbed
@@ -57,19 +59,22 @@ def expected_risk(function: Any) -> str:
         ],
         lambda epsilon, n: epsilon * (1 - epsilon) ** n + (1 - epsilon) * epsilon**n,
         {
-            "A sample can also miss the common point.": lambda epsilon, n: (
-                epsilon * (1 - epsilon) ** n
+            "A sample can also miss the common point.": (
+                lambda epsilon, n: epsilon * (1 - epsilon) ** n
             ),
-            "That is the probability of missing the rare point. Weight each case by "
-            "its risk.": lambda epsilon, n: (1 - epsilon) ** n,
-            "That is the probability of a bad sample. Weight each case by "
-            "its risk.": lambda epsilon, n: (1 - epsilon) ** n + epsilon**n,
+            "That is the probability of missing the rare point. Weight each case by its risk.": (
+                lambda epsilon, n: (1 - epsilon) ** n
+            ),
+            "That is the probability of a bad sample. Weight each case by its risk.": (
+                lambda epsilon, n: (1 - epsilon) ** n + epsilon**n
+            ),
             "A sample of only the rare point does not give risk 1. Its classifier is right "
-            "about that point.": lambda epsilon, n: epsilon * (1 - epsilon) ** n + epsilon**n,
+            "about that point.": (lambda epsilon, n: epsilon * (1 - epsilon) ** n + epsilon**n),
             "The two risks are exchanged. A classifier is wrong on the point that its sample "
-            "missed.": lambda epsilon, n: (1 - epsilon) ** (n + 1) + epsilon ** (n + 1),
-            "A sample of only the rare point gets the common one wrong. What is "
-            "its mass?": lambda epsilon, n: epsilon * ((1 - epsilon) ** n + epsilon**n),
+            "missed.": (lambda epsilon, n: (1 - epsilon) ** (n + 1) + epsilon ** (n + 1)),
+            "A sample of only the rare point gets the common one wrong. What is its mass?": (
+                lambda epsilon, n: epsilon * ((1 - epsilon) ** n + epsilon**n)
+            ),
         },
         "There are three kinds of sample. Add up probability times risk.",
     )
@@ -83,18 +88,22 @@ def narrow_but_safe(X: Any, y: Any) -> str:
         raise Wrong(f"Use at most 6 points, not {len(y)}. You need fewer than that.")
     if len(set(y)) < 2:
         raise Wrong("Give the population a point of each class.")
-    try:
-        ratio = np.linalg.norm(X, axis=1).max() / ml.hard_margin(X, y, intercept=False).margin
-    except ml.NotSeparable:
-        raise Wrong("No boundary through the origin separates your population.") from None
-    except ml.Uncertified:
-        raise Wrong("Your margin is too small to compute with. Try one near 0.001.") from None
+    fit = hard_margin_or_hint(
+        X,
+        y,
+        intercept=False,
+        not_separable="No boundary through the origin separates your population.",
+        too_narrow="Your margin is too small to compute with. Try one near 0.001.",
+    )
+    ratio = np.linalg.norm(X, axis=1).max() / fit.margin
     if ratio < 100 * (1 - ROUNDING):
         raise Wrong(
             f"R/γ* is only {ratio:.10g}. Scaling all the points together does not change it. "
             "What does?"
         )
-    for seen in (list(rows) for k in range(1, len(y)) for rows in combinations(range(len(y)), k)):
+    every_row = range(len(y))
+    samples = [list(rows) for size in range(1, len(y)) for rows in combinations(every_row, size)]
+    for seen in samples:
         w = ml.hard_margin(X[seen], y[seen], intercept=False).w
         cosines = ml.geometric_margins(X, y, w) / np.linalg.norm(X, axis=1)
         if cosines.min() <= ON_BOUNDARY:  # a point on the boundary is an error

@@ -109,12 +109,16 @@ def intercepts(function: Any) -> str:
     def right(X: Array, y: Array, alpha: Array, C: float) -> tuple[float, float]:
         return ml.soft_margin(X, y, C=C, intercept=True).b_range
 
+    def on_the_edge(X: Array, y: Array, alpha: Array) -> Array:
+        """For each point, the intercept that puts it on its edge of the band."""
+        return y - X @ ((alpha * y) @ X)
+
     def extremes(X: Array, y: Array, alpha: Array, C: float) -> tuple[float, float]:
-        b = (y - X @ ((alpha * y) @ X))[alpha > 0]
+        b = on_the_edge(X, y, alpha)[alpha > 0]
         return b.min(), b.max()
 
     def only_support(X: Array, y: Array, alpha: Array, C: float) -> tuple[float, float]:
-        b = y - X @ ((alpha * y) @ X)
+        b = on_the_edge(X, y, alpha)
         free = (alpha > 0) & (alpha < C)
         return b[free | (alpha * y < 0)].max(), b[free | (alpha * y > 0)].min()
 
@@ -130,14 +134,14 @@ def intercepts(function: Any) -> str:
         {
             "Return the lowest intercept first.": lambda *case: right(*case)[::-1],
             "That is the midpoint. Return both ends.": lambda *case: np.mean(right(*case)),
-            "Check your w. Each of its terms has the label as a factor.": lambda X, y, alpha, C: (
-                tightest(y - X @ (alpha @ X), y, alpha, C)
+            "Check your w. Each of its terms has the label as a factor.": (
+                lambda X, y, alpha, C: tightest(y - X @ (alpha @ X), y, alpha, C)
             ),
-            "The edge of a negative point has score −1, and not +1.": lambda X, y, alpha, C: (
-                tightest(1 - X @ ((alpha * y) @ X), y, alpha, C)
+            "The edge of a negative point has score −1, and not +1.": (
+                lambda X, y, alpha, C: tightest(1 - X @ ((alpha * y) @ X), y, alpha, C)
             ),
-            "That is the midpoint twice. Return the two ends.": lambda *case: (
-                [np.mean(right(*case))] * 2
+            "That is the midpoint twice. Return the two ends.": (
+                lambda *case: [np.mean(right(*case))] * 2
             ),
             "A point with α = 0 bounds b too: it must stay out of the band.": only_support,
             "Every bound must hold at once, so take the tightest from each side.": extremes,

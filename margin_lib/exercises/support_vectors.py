@@ -9,10 +9,16 @@ from margin_lib import datasets
 from margin_lib.exercises.checking import Wrong, compare, expect, labelled_points, numbers
 from margin_lib.exercises.claims import expect_false_claims
 from margin_lib.exercises.rounding import equal
+from margin_lib.exercises.samples import hard_margin_or_hint
 from margin_lib.exercises.verdict import exercise
 from margin_lib.inputs import Array
 
 NEGLIGIBLE = 1e-6  # A multiplier this small beside the largest is 0, up to the solver's accuracy.
+
+# Hints that more than one check gives.
+SIGN_OF_W = "w points towards the positive class."
+SIGN_OF_B = "w is right. Check the sign of b: the score is w·x + b."
+SIGN_OF_ALPHA = "A multiplier is never negative. The sign belongs to the label."
 
 
 def _about_direction(w: Any, right: Array) -> str:
@@ -39,7 +45,7 @@ def from_the_hulls(w: Any, b: Any) -> str:
                 fit.w * fit.margin
             ),
             "That is the segment between the hulls. Scale it so that ‖w‖ = 1/margin.": (2, 2),
-            "w points towards the positive class.": -fit.w,
+            SIGN_OF_W: -fit.w,
         },
         _about_direction(w, fit.w),
         "Your w",
@@ -47,7 +53,7 @@ def from_the_hulls(w: Any, b: Any) -> str:
     expect(
         b,
         fit.b,
-        {"w is right. Check the sign of b: the score is w·x + b.": -fit.b},
+        {SIGN_OF_B: -fit.b},
         "w is right. Choose b so that the midpoint of the shortest segment has score 0.",
         "Your b",
     )
@@ -68,7 +74,7 @@ def dual_by_hand(alpha: Any, w: Any) -> str:
             "Your g has no term in α₁ α₂. The double sum includes the pairs with i ≠ j.": (1, 0.5),
             "Check the order: α₁ belongs to the positive point.": fit.alpha[::-1],
             "There is no intercept here, so Σ α y = 0 is not a constraint.": (2, 2),
-            "A multiplier is never negative. The sign belongs to the label.": fit.alpha * y,
+            SIGN_OF_ALPHA: fit.alpha * y,
         },
         "Write g as a quadratic in α₁ and α₂, and set both partial derivatives to 0.",
         "The list of multipliers",
@@ -95,7 +101,7 @@ def by_hand(w: Any, b: Any, alpha: Any) -> str:
         {
             f"{scale}, which is half the distance between the hulls.": fit.w / 2,
             f"{scale}: yours has length 1.": fit.w * fit.margin,
-            "w points towards the positive class.": -fit.w,
+            SIGN_OF_W: -fit.w,
             "The nearest point of the positive hull need not be a data point.": (
                 2 * (X[1] - X[0]) / np.sum((X[1] - X[0]) ** 2)
             ),
@@ -106,7 +112,7 @@ def by_hand(w: Any, b: Any, alpha: Any) -> str:
     expect(
         b,
         fit.b,
-        {"w is right. Check the sign of b: the score is w·x + b.": -fit.b},
+        {SIGN_OF_B: -fit.b},
         "w is right. Choose b so that the negative point scores exactly −1.",
         "Your b",
     )
@@ -117,7 +123,7 @@ def by_hand(w: Any, b: Any, alpha: Any) -> str:
             "Those weights give the right points of the hulls. Scale them to add up to ‖w‖².": (
                 2 * fit.alpha / fit.alpha.sum()
             ),
-            "A multiplier is never negative. The sign belongs to the label.": fit.alpha * y,
+            SIGN_OF_ALPHA: fit.alpha * y,
             "The proportions are right, but each class has only half of Σ α = ‖w‖².": 2 * fit.alpha,
             "The nearest point is not the middle of the triangle's side, so its two ends have "
             "different weights.": [1 / 8, 1 / 16, 1 / 16, 0],
@@ -157,11 +163,11 @@ def ceiling(function: Any) -> str:
         right,
         {
             "That is the distance between the two points. The band must fit between them, and "
-            "the margin is half its width.": lambda *case: 2 * right(*case),
+            "the margin is half its width.": (lambda *case: 2 * right(*case)),
             "Those are plain averages. Weight each point by its α.": unweighted,
             "Each class holds only half of the total weight.": lambda *case: right(*case) / 2,
             "1/‖w(α)‖ is the margin only at the optimum. Doubling α should not change your "
-            "answer.": lambda *case: 1 / length(*case),
+            "answer.": (lambda *case: 1 / length(*case)),
             "The weights of an average add up to 1 within each class, and these do not yet.": (
                 lambda *case: length(*case) / 2
             ),
@@ -179,10 +185,8 @@ def idle_on_the_edge(X: Any, y: Any) -> str:
     X, y = labelled_points(X, y, intercept=True)
     if len(X) != 3 or len(np.unique(X, axis=0)) != 3:
         raise Wrong("Give exactly three points, all different.")
-    try:
-        fit = ml.hard_margin(X, y, intercept=True)
-    except (ml.NotSeparable, ml.Uncertified):
-        raise Wrong("The hulls of your two classes touch, so there is no band.") from None
+    no_band = "The hulls of your two classes touch, so there is no band."
+    fit = hard_margin_or_hint(X, y, intercept=True, not_separable=no_band)
     if len(fit.on_margin) < 3:
         margin = ml.functional_margins(X, y, fit.w, fit.b).max()
         raise Wrong(f"One point is outside the band, with functional margin {margin:.7g}.")

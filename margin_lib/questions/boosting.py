@@ -52,7 +52,7 @@ def new_weights(q: Draft) -> None:
 @template(Kind.PICTURE, ADABOOST, tests=["decision stumps", "weighted error"], minutes=4)
 def best_stump(q: Draft) -> None:
     places = range(-5, 6, 2)
-    y = q.some([1, -1] * 3, 6)
+    y = q.shuffled([1, -1] * 3)
     percents = [5 * share for share in q.shares(20, 6)]
     equal = [1] * 6
 
@@ -135,8 +135,7 @@ def flaw_in_a_round(q: Draft) -> None:
         q.require(a + b < 100)
         return Claim(
             f"The next weak learner is wrong on points that hold {a}% of the weight of the errors "
-            f"of $h$, and {b}% of the remaining weight. "
-            r"So its weighted error is $___\%$.",
+            rf"of $h$, and {b}% of the remaining weight. So its weighted error is $___\%$.",
             (a + b) // 2,
             "Each of the two groups now has half of the weight.",
             b + error * (a - b),
@@ -243,8 +242,8 @@ def errors_after_two_rounds(q: Draft) -> None:
         "Find the mean exponential loss of the vote.",
         loss,
         r"The loss starts at 1. Each round multiplies it by $\varepsilon e^a + (1 - \varepsilon) "
-        f"e^{{-a}} = 2 "
-        rf"\sqrt{{\varepsilon (1 - \varepsilon)}}$. These factors are {listed(factors)}.",
+        r"e^{-a} = 2 \sqrt{\varepsilon (1 - \varepsilon)}$. "
+        f"These factors are {listed(factors)}.",
         {
             "multiplies the weighted errors": errors[0] * errors[1],
             "leaves out the factor 2 in each round": loss / 4,

@@ -255,7 +255,7 @@ def statements_on_singular_values(q: Draft) -> None:
 def descent_without_a_fit(q: Draft) -> None:
     x = q.point(2)
     k = q.pick(-2, -1, 2)
-    (first, second) = q.point(6)
+    first, second = q.point(6)
     q.require(second != k * first and first + k * second)
     fitted = (first + k * second) / (1 + k**2)
     square = (1 + k**2) * x.square
@@ -278,7 +278,7 @@ def descent_without_a_fit(q: Draft) -> None:
         r"It converges for $0 < \eta < c$, where $\eta$ is the learning rate. "
         "Find the largest $c$.",
         2 / square,
-        f"We need $\\eta < 2 / s_1^2$. Since $X$ has rank 1, $s_1^2$ is the sum of the squares of "
+        r"We need $\eta < 2 / s_1^2$. Since $X$ has rank 1, $s_1^2$ is the sum of the squares of "
         f"all its entries, which is {square}.",
         {
             "uses only one of the points": 2 / (k**2 * x.square),
@@ -326,10 +326,9 @@ def three_terms_of_the_risk(q: Draft) -> None:
     inside = p * each
     q.text = (
         f"A population has {p + unused} independent standard normal features. The target is "
-        r"$\beta \cdot x$ plus normal noise of variance " + f"{noise}, and every "
+        rf"$\beta \cdot x$ plus normal noise of variance {noise}, and every "
         rf"$\beta_j = 1/10$. We fit the minimum-norm interpolator to $n = {n}$ points, "
-        "with only the "
-        f"first $p = {p}$ features. The expected risk is "
+        f"with only the first $p = {p}$ features. The expected risk is "
         r"$m + \frac{m \, n}{p - n - 1} + B$, where $B$ is the squared bias."
     )
     q.ask(
@@ -359,7 +358,7 @@ def magnified_noise(q: Draft) -> None:
     small = q.whole(4, 20)
     gap = q.whole(3, 9)
     variance = q.whole(2, 5)
-    n, p = q.some([small, small + gap], 2)
+    n, p = q.shuffled([small, small + gap])
     q.text = (
         f"$X$ has {n} rows and {p} columns of independent standard normal entries. The targets $y$ "
         "are pure noise, independent of $X$ and of each other, "
@@ -375,8 +374,8 @@ def magnified_noise(q: Draft) -> None:
         f"$k = {small + gap}$ and $l = {small}$.",
         {
             "counts only one of the singular values": Fraction(variance, gap - 1),
-            "counts $k$ singular values, but there are $l$": Fraction(
-                variance * (small + gap), gap - 1
+            "counts $k$ singular values, but there are $l$": (
+                Fraction(variance * (small + gap), gap - 1)
             ),
         },
     )

@@ -71,6 +71,17 @@ class Draft:
         left = list(options)
         return [left.pop(self.whole(0, len(left) - 1)) for _ in range(count)]
 
+    def shuffled(self, options: Sequence[Option]) -> list[Option]:
+        return self.some(options, len(options))
+
+    def labels(self, count: int) -> list[int]:
+        """As many of +1 as of -1, in a random order. An odd one out has either sign."""
+        pairs, odd = divmod(count, 2)
+        labels = [1] * pairs + [-1] * pairs
+        if odd:
+            labels.append(self.sign())
+        return self.shuffled(labels)
+
     def sign(self) -> int:
         return self.pick(-1, 1)
 
@@ -92,14 +103,14 @@ class Draft:
         points: list[Vector] = []
         while len(points) < count:
             new = self.point(largest)
-            is_crowded = self.kind is Kind.PICTURE and any(_touch(new, old) for old in points)
+            is_crowded = self.kind is Kind.PICTURE and not has_room(new, points)
             if new not in points and not is_crowded:
                 points.append(new)
         return points
 
     def arranged(self, *entries: int) -> Vector:
         """These entries, in a random order and with random signs."""
-        return vector(*(self.sign() * entry for entry in self.some(entries, len(entries))))
+        return vector(*(self.sign() * entry for entry in self.shuffled(entries)))
 
     def with_whole_length(self) -> tuple[Vector, int]:
         """A vector and its length, so that no answer needs a square root."""
@@ -219,7 +230,7 @@ class Draft:
         stated = self.stated(index + 1)
         if self.kind is Kind.FLAW:
             label = f"Step {index + 1}"
-            subject = f"Step {index + 1}"
+            subject = label
         else:
             label = LETTERS[index]
             subject = f"Statement {LETTERS[index]}"
@@ -264,8 +275,9 @@ def _grid(largest: int, dimension: int) -> list[Vector]:
     return [Vector(point) for point in product(entries, repeat=dimension)]
 
 
-def _touch(first: Vector, second: Vector) -> bool:
-    return all(-2 < gap < 2 for gap in (first - second).entries)
+def has_room(point: Vector, others: Iterable[Vector]) -> bool:
+    """Whether none of the others is a neighbour on the grid, where its name would be in the way."""
+    return all((point - other).l_infinity > 1 for other in others)
 
 
 def _last(value: Number | Vector) -> Number:

@@ -1,5 +1,6 @@
 """Lesson 17: the margin bound for networks, and grokking."""
 
+import math
 from fractions import Fraction
 
 from margin_lib.questions.bank import template
@@ -61,7 +62,7 @@ def mean_of_the_neurons(q: Draft) -> None:
     lengths = q.some(range(1, 5), 3)
     a = [q.whole(1, 3), q.whole(1, 3), -q.whole(1, 3)]
     top = q.whole(3, 12)
-    tenths = q.some([top, *q.some(range(1, top), 2)], 3)
+    tenths = q.shuffled([top, *q.some(range(1, top), 2)])
     edges = [Fraction(q.sign() * each, 10) for each in tenths]
     sizes = [weight * length for weight, length in zip(a, lengths, strict=True)]
     A = sum(map(abs, sizes))
@@ -78,8 +79,8 @@ def mean_of_the_neurons(q: Draft) -> None:
         f"It is a weighted mean, with the shares {listed([Fraction(abs(s), A) for s in sizes])}. "
         "The negative output weight reverses the sign of the last value.",
         {
-            "ignores the sign of the last output weight": Fraction(
-                total - 2 * sizes[2] * edges[2], A
+            "ignores the sign of the last output weight": (
+                Fraction(total - 2 * sizes[2] * edges[2], A)
             ),
             "does not divide by $A$": total,
         },
@@ -96,10 +97,9 @@ def mean_of_the_neurons(q: Draft) -> None:
 
 @template(Kind.COMPUTE, SIGNS, tests=["Rademacher complexity", "Contraction lemma"], minutes=4)
 def complexity_of_two_points(q: Draft) -> None:
-    (right, left) = q.some(range(1, 8), 2)
+    right, left = q.some(range(1, 8), 2)
     limit = q.whole(3, 7)
-    # the largest scores
-    first = limit * right
+    first = limit * right  # the largest score at each point
     second = limit * left
     q.text = (
         f"A sample has two points on the line, at {right} and at {-left}. Find the Rademacher "
@@ -149,7 +149,7 @@ def too_many_random_labels(q: Draft) -> None:
     q.ask(
         f"We multiply both the sample size and the width by {factor}. By which number is the bound "
         "multiplied?",
-        Fraction(1, round(factor**0.5)),
+        Fraction(1, math.isqrt(factor)),
         r"The bound is $2 R / \sqrt{n}$, whatever the width.",
         {
             "lets the width cancel the extra points": 1,
@@ -222,7 +222,7 @@ def margin_near_the_start(q: Draft) -> None:
 def tangent_kernel(q: Draft) -> None:
     U = q.points(2, 2)
     a = [q.pick(-3, -2, 2, 3), q.nonzero(3)]
-    (x, z) = q.points(2, 2)
+    x, z = q.points(2, 2)
     q.require(U[0] @ x > 0 and U[0] @ z > 0 and x @ z)
     q.require((U[1] @ x) * (U[1] @ z) < 0)
     outer = (U[0] @ x) * (U[0] @ z)

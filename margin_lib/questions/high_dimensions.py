@@ -4,13 +4,14 @@ import math
 from fractions import Fraction
 from itertools import combinations
 
+from margin_lib.counting import separable_labellings
 from margin_lib.questions import pictures
 from margin_lib.questions.bank import template
 from margin_lib.questions.draft import LETTERS, Claim, Draft, letters, named
 from margin_lib.questions.question import Kind
+from margin_lib.questions.samples import are_independent
 from margin_lib.questions.values import listed
-from margin_lib.questions.vector import ORIGIN, vector
-from margin_lib.scene.shapes import Dots
+from margin_lib.questions.vector import vector
 
 COUNTING = "How many labellings can be separated?"
 EVERY_POINT = "When is every point a support vector?"
@@ -18,7 +19,7 @@ NOISY = "The risk with noisy labels"
 
 
 def cover(n: int, d: int) -> int:
-    return 2 * sum(math.comb(n - 1, k) for k in range(d))
+    return separable_labellings(n, d, intercept=False)
 
 
 @template(Kind.COMPUTE, COUNTING, tests=["Theorem 10.1"], minutes=3)
@@ -48,8 +49,8 @@ def count_labellings(q: Draft) -> None:
         Fraction(cover(n, d), 2**n),
         f"There are {2**n} equally likely labellings.",
         {
-            "divides by $2^{n - 1}$, but there are $2^n$ labellings": Fraction(
-                cover(n, d), 2 ** (n - 1)
+            "divides by $2^{n - 1}$, but there are $2^n$ labellings": (
+                Fraction(cover(n, d), 2 ** (n - 1))
             )
         },
     )
@@ -59,16 +60,15 @@ def count_labellings(q: Draft) -> None:
 def not_in_general_position(q: Draft) -> None:
     base = q.point(2)
     pair = [base, q.pick(2, -1, -2) * base]
-    X = q.points(q.whole(2, 5), 5) + pair
+    X = q.shuffled(q.points(q.whole(2, 5), 5) + pair)
     n = len(X)
-    X = q.some(X, n)
-    q.require(sum(a @ b.turned == 0 for a, b in combinations(X, 2)) == 1)
+    q.require(sum(not are_independent(a, b) for a, b in combinations(X, 2)) == 1)
     q.text = (
         "The picture shows unlabelled points in the plane, and a cross at the origin. "
         "Classifiers have no intercept."
     )
     q.show(
-        pictures.plane(*pictures.dots(X), Dots([ORIGIN.xy], marker="cross", size=6)),
+        pictures.plane(*pictures.dots(X), pictures.ORIGIN_CROSS),
         f"The points are {named(X)}.",
     )
     closest = min(combinations(X, 2), key=lambda two: (two[0] - two[1]).square)
@@ -78,8 +78,8 @@ def not_in_general_position(q: Draft) -> None:
         letters(x in pair for x in X),
         "They lie on one line through the origin, so they are linearly dependent.",
         {
-            "takes the two closest points, but only their directions matter": letters(
-                x in closest for x in X
+            "takes the two closest points, but only their directions matter": (
+                letters(x in closest for x in X)
             )
         },
     )
@@ -216,7 +216,7 @@ def statements_on_noise(q: Draft) -> None:
 
     @q.claim
     def fitted_noise() -> Claim:
-        (noise, differs) = q.some(range(2, 41, 2), 2)
+        noise, differs = q.some(range(2, 41, 2), 2)
         n = 50 * q.whole(3, 12)
         return Claim(
             f"The flip probability is {noise}%. An interpolating classifier differs from the "
@@ -232,8 +232,8 @@ def statements_on_noise(q: Draft) -> None:
 
 @template(Kind.REASON, EVERY_POINT, tests=["Theorem 10.2"], minutes=4)
 def every_point_a_support_vector(q: Draft) -> None:
-    (a, b, c) = q.some(range(2, 8), 3)
-    (r, s, t) = q.point(3, 3).entries
+    a, b, c = q.some(range(2, 8), 3)
+    r, s, t = q.point(3, 3).entries
     rows = [vector(a, r, s), vector(r, b, t), vector(s, t, c)]
     determinant = a * b * c + 2 * r * s * t - a * t**2 - b * s**2 - c * r**2
     q.require(a * b > r**2 and determinant > 0)  # positive definite, so it has a Gram matrix
@@ -319,15 +319,15 @@ def bayes_risk(q: Draft) -> None:
 )
 def benign_or_not(q: Draft) -> None:
     tenths = [q.whole(1, 4), 5, q.whole(6, 9), q.whole(11, 15)]
-    tenths = q.some([*tenths, q.pick(*(t for t in (2, 3, 4, 6, 7, 8, 9) if t not in tenths))], 5)
+    unused = [t for t in (2, 3, 4, 6, 7, 8, 9) if t not in tenths]
+    tenths = q.shuffled([*tenths, q.pick(*unused)])
     options = {t: rf"$\|\mu\|^2 = d^{{{t / 10}}}$" for t in tenths}
     benign = frozenset(options[t] for t in tenths if 5 < t < 10)
     q.text = (
         r"Two clusters have a little label noise $\varepsilon$. The cited theorem says that, with "
         r"high probability, $w_*$ has a risk of at most $\varepsilon + \exp(-a \|\mu\|^4 / d)$. It "
         r"needs $\|\mu\|^2 \ge \kappa \ln n$ and $d \ge \kappa \max(n \|\mu\|^2, n^2 \ln n)$, "
-        "where "
-        r"$a$ and $\kappa$ are positive constants. Fix a large $n$, and let $d \to \infty$."
+        r"where $a$ and $\kappa$ are positive constants. Fix a large $n$, and let $d \to \infty$."
     )
     q.ask_which(
         "For which signals does the theorem show that the overfitting becomes benign?",
@@ -352,8 +352,7 @@ def two_parts_of_a_margin(q: Draft) -> None:
         r"Each training point is $x = s \mu + g$, where the sign $s$ is its cluster. A right label "
         r"is $y = s$, and a wrong one is $y = -s$. Every functional margin is exactly 1 under "
         rf"$w_* = \sum_i \alpha_i y_i x_i$. The centre has the score $w_* \cdot \mu = {m}$. Take "
-        r"the noise vectors to be orthogonal to each other and to $\mu$, with "
-        rf"$\|g\|^2 = {d}$."
+        rf"the noise vectors to be orthogonal to each other and to $\mu$, with $\|g\|^2 = {d}$."
     )
     q.ask(
         r"Find the multiplier $\alpha$ of a training point whose label is wrong.",

@@ -1,16 +1,14 @@
 """Lesson 9: gradient descent on the logistic loss."""
 
-import math
 from fractions import Fraction
-from itertools import combinations
 
 from margin_lib.questions import pictures
 from margin_lib.questions.bank import template
-from margin_lib.questions.draft import LETTERS, Claim, Draft, labelled, letters, named
+from margin_lib.questions.draft import LETTERS, Claim, Draft, has_room, labelled, letters, named
 from margin_lib.questions.question import Kind
+from margin_lib.questions.samples import are_independent, on_positive_side, signed
 from margin_lib.questions.values import listed
 from margin_lib.questions.vector import ORIGIN, Vector, vector
-from margin_lib.scene.shapes import Dots
 
 LOSS = "A loss with no minimum"
 RISES = "Why the margin rises"
@@ -21,9 +19,9 @@ SLOW = "How slow is the convergence?"
 @template(Kind.COMPUTE, LOSS, tests=["logistic loss", "Gradient descent"], minutes=3)
 def first_step(q: Draft) -> None:
     X = q.points(3, 4)
-    y = q.some([1, -1, q.sign()], 3)
+    y = q.labels(3)
     rate = Fraction(1, q.pick(2, 4, 5, 10))
-    total = sum((label * x for x, label in zip(X, y, strict=True)), ORIGIN)
+    total = sum(signed(X, y), ORIGIN)
     q.require(all(total))
     q.text = (
         f"A sample has the points {labelled(X, y)}. Gradient descent has the learning rate {rate} "
@@ -37,7 +35,7 @@ def first_step(q: Draft) -> None:
         rf"Here $\sum_i y_i x_i = {total}$.",
         {
             "is minus the gradient": total / 2,
-            "is the gradient of the exponential loss": -1 * total,
+            "is the gradient of the exponential loss": -total,
             "leaves out the labels": sum(X, ORIGIN) / -2,
         },
     )
@@ -53,7 +51,7 @@ def first_step(q: Draft) -> None:
 def limiting_direction(q: Draft) -> None:
     direction = q.arranged(*q.pick((1, 1), (1, 2), (1, 0)))
     nearest = q.whole(1, 2) * direction
-    (up, down) = q.some(range(1, 4), 2)
+    up, down = q.some(range(1, 4), 2)
     supports = [nearest + up * direction.turned, nearest - down * direction.turned]
     q.require(pictures.in_view(*supports))
     level = nearest @ direction
@@ -62,13 +60,13 @@ def limiting_direction(q: Draft) -> None:
     Z = q.some([*supports, *others], 4)
     total = sum(Z, ORIGIN)
     shortest = min(Z, key=lambda z: z.square)
-    q.require(all((a - b).l_infinity > 1 for a, b in combinations(Z, 2)))
+    q.require(all(has_room(z, Z[:i]) for i, z in enumerate(Z)))
     q.text = (
         "The picture shows the signed points $z = y x$ of a sample, and a cross at the origin. "
         "Gradient descent runs on the logistic loss, with a small learning rate and no intercept."
     )
     q.show(
-        pictures.plane(*pictures.dots(Z), Dots([ORIGIN.xy], marker="cross", size=6)),
+        pictures.plane(*pictures.dots(Z), pictures.ORIGIN_CROSS),
         f"The signed points are {named(Z)}.",
     )
     q.ask_which(
@@ -79,8 +77,8 @@ def limiting_direction(q: Draft) -> None:
         f"{nearest}, between these two.",
         {
             "counts every point, but the share of a distant point tends to 0": frozenset("ABCD"),
-            "takes the nearest point of the sample, not of its hull": letters(
-                z == shortest for z in Z
+            "takes the nearest point of the sample, not of its hull": (
+                letters(z == shortest for z in Z)
             ),
         },
     )
@@ -88,7 +86,7 @@ def limiting_direction(q: Draft) -> None:
         "Give the limiting direction, as a vector of integers with no common factor.",
         direction,
         "It is the maximum-margin direction, towards that nearest point.",
-        {"is the direction of the first step": total / math.gcd(*map(int, total))},
+        {"is the direction of the first step": total / total.common_factor},
     )
 
 
@@ -102,7 +100,7 @@ def flaw_in_a_step(q: Draft) -> None:
 
     @q.claim
     def derivative() -> Claim:
-        (a, b) = q.some(q.pick((1, 2), (1, 3), (1, 4), (2, 3)), 2)
+        a, b = q.some(q.pick((1, 2), (1, 3), (1, 4), (2, 3)), 2)
         k = q.whole(2, 30)
         return Claim(
             rf"The point $A$ has label -1 and the score $\ln {k * a} - \ln {k * b}$. So the "
@@ -178,8 +176,7 @@ def statements_on_the_limit(q: Draft) -> None:
         return x, tenths @ x / 10
 
     def training_point() -> tuple[Vector, Fraction]:
-        x = q.point(9)
-        x = x if tenths @ x > 0 else -1 * x
+        x = on_positive_side(q.point(9), tenths)
         q.require(tenths @ x >= 10)
         return x, tenths @ x / 10
 
@@ -207,8 +204,8 @@ def statements_on_the_limit(q: Draft) -> None:
 
     @q.claim
     def share_of_the_gradient() -> Claim:
-        (a, first) = training_point()
-        (b, second) = training_point()
+        a, first = training_point()
+        b, second = training_point()
         return Claim(
             f"The training points {a} and {b} have label +1. The loss of the first, divided by "
             "that of the second, behaves like $t$ to the power $___$.",
@@ -222,7 +219,7 @@ def statements_on_the_limit(q: Draft) -> None:
 
     @q.claim
     def slow_convergence() -> Claim:
-        (a, b) = q.some(range(2, 10), 2)
+        a, b = q.some(range(2, 10), 2)
         angle = q.whole(2, 24)
         return Claim(
             r"Suppose that the angle between $w$ and $w_*$ is proportional to $1 / \ln t$. If it "
@@ -238,9 +235,9 @@ def statements_on_the_limit(q: Draft) -> None:
 @template(Kind.REASON, LOSS, tests=["Logistic regression"], minutes=4)
 def scaling_a_vector(q: Draft) -> None:
     a, b = q.points(2)
-    q.require(a @ b > 0 and a.turned @ b)
-    edge = a.turned if a.turned @ b > 0 else -1 * a.turned
-    W = q.some([edge, *q.points(3)], 4)
+    q.require(a @ b > 0 and are_independent(a, b))
+    edge = on_positive_side(a.turned, b)
+    W = q.shuffled([edge, *q.points(3)])
     least = [min(w @ a, w @ b) for w in W]
     q.require(len(set(W)) == 4 and min(least) < 0)
     q.text = (
@@ -254,8 +251,8 @@ def scaling_a_vector(q: Draft) -> None:
         f"Their smallest functional margins are {listed(least)}. Every separator takes the loss "
         "towards 0, however small its margin is. So the loss has no minimum.",
         {
-            r"includes a vector with a point on its boundary, whose loss stays at $\ln 2$": letters(
-                margin >= 0 for margin in least
+            r"includes a vector with a point on its boundary, whose loss stays at $\ln 2$": (
+                letters(margin >= 0 for margin in least)
             )
         },
     )
@@ -263,9 +260,9 @@ def scaling_a_vector(q: Draft) -> None:
 
 @template(Kind.REASON, RISES, tests=["Lemma 9.1", "Theorem 9.2"], minutes=4)
 def safe_learning_rate(q: Draft) -> None:
-    (a, b, c) = q.point(4, 3)
+    a, b, c = q.point(4, 3)
     share = q.pick(Fraction(1, 2), Fraction(3, 4), Fraction(9, 10))
-    X = q.some([vector(a, 0), vector(b, 0), vector(0, c)], 3)
+    X = q.shuffled([vector(a, 0), vector(b, 0), vector(0, c)])
     q.require(a * b > 0 and a != b)
     largest = max(a**2 + b**2, c**2)
     total = a**2 + b**2 + c**2
@@ -310,8 +307,7 @@ def smoothed_margin(q: Draft) -> None:
         "Find $e^M$.",
         1 / (product - 1),
         rf"Solve $1 + e^{{-M}} = e^L$. Notice that $M$ is less than $\ln {min(a, b)}$, "
-        "the smallest "
-        "functional margin.",
+        "the smallest functional margin.",
         {
             "gives the smallest functional margin, which $M$ only bounds from below": min(a, b),
             "is $e^{-M}$": product - 1,

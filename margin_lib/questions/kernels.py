@@ -19,7 +19,7 @@ QUADRATIC = r"$k(u, v) = (1 + u \cdot v)^2$"
 
 @template(Kind.COMPUTE, TRICK, tests=["kernel", "kernel trick"], minutes=3)
 def kernel_score(q: Draft) -> None:
-    (a, b, x) = q.points(3, 2)
+    a, b, x = q.points(3, 2)
     alpha = Fraction(1, q.pick(2, 4, 8))
     intercept = q.nonzero(3)
     first, second = ((1 + point @ x) ** 2 for point in (a, b))
@@ -166,7 +166,7 @@ def statements_on_gram_matrices(q: Draft) -> None:
 
     @q.claim
     def gaussian() -> Claim:
-        (a, b) = q.some(range(1, 6), 2)
+        a, b = q.some(range(1, 6), 2)
         log = q.whole(1, 24)
         return Claim(
             f"A Gaussian kernel of width {a} has $k(u, v) = e^{{-c}}$ with $c = {log}$. With the "
@@ -180,8 +180,8 @@ def statements_on_gram_matrices(q: Draft) -> None:
 
     @q.claim
     def rkhs_norm() -> Claim:
-        (first, cross, second, given) = gram()
-        (a, b) = q.point(2).entries
+        first, cross, second, given = gram()
+        a, b = q.point(2).entries
         diagonal = a**2 * first + b**2 * second
         return Claim(
             rf"{given}, and $(c_1, c_2) = ({a}, {b})$, then $c_1 k(u, \cdot) + c_2 k(v, \cdot)$ "
@@ -230,7 +230,7 @@ def building_kernels(q: Draft) -> None:
     }
     good = q.some(kernels, q.whole(2, 3))
     bad = q.some(others, 2)
-    options = q.some([*good, *bad], len(good) + 2)
+    options = q.shuffled([*good, *bad])
     reasons = [f"{name} is {kernels[name]}." for name in good]
     reasons += [f"{name} is negative if {others[name]} everywhere." for name in bad]
     q.text = "Let $k_1(x, x')$ and $k_2(x, x')$ be any two kernels on the same inputs."
@@ -245,7 +245,7 @@ def building_kernels(q: Draft) -> None:
 
 @template(Kind.REASON, "Features from eigenfunctions (optional)", tests=["Mercer"], minutes=3)
 def mercer_features(q: Draft) -> None:
-    (a, b) = sorted(q.some(range(1, 6), 2))
+    a, b = sorted(q.some(range(1, 6), 2))
     values = q.point()
     c = q.point()
     q.text = (
@@ -258,8 +258,8 @@ def mercer_features(q: Draft) -> None:
         vector(values[0] / a, values[1] / b),
         r"We need $\phi(x) \cdot \phi(x') = k(x, x')$, so feature $r$ is $\sqrt{\mu_r} \, e_r(x)$.",
         {
-            r"multiplies by $\mu_r$, not by its square root": vector(
-                values[0] / a**2, values[1] / b**2
+            r"multiplies by $\mu_r$, not by its square root": (
+                vector(values[0] / a**2, values[1] / b**2)
             )
         },
     )
@@ -272,9 +272,9 @@ def mercer_features(q: Draft) -> None:
         "A small feature needs a large weight.",
         {
             "ignores the eigenvalues": c.square,
-            "multiplies by the eigenvalues, in place of dividing": vector(
-                c[0] / a, c[1] / b
-            ).square,
+            "multiplies by the eigenvalues, in place of dividing": (
+                vector(c[0] / a, c[1] / b).square
+            ),
         },
     )
 
@@ -282,8 +282,8 @@ def mercer_features(q: Draft) -> None:
 @template(Kind.REASON, RKHS, tests=["RKHS", "reproducing property"], minutes=3)
 def reproducing_property(q: Draft) -> None:
     own = q.pick(4, 9, 16)
-    (at_u, at_v) = q.point(7)
-    (a, b) = q.point(4)
+    at_u, at_v = q.point(7)
+    a, b = q.point(4)
     q.text = (
         f"A kernel has $k(u, u) = {own}$. A function $h$ in its RKHS has $h(u) = {at_u}$ and "
         f"$h(v) = {at_v}$."
@@ -306,8 +306,8 @@ def reproducing_property(q: Draft) -> None:
 
 @template(Kind.REASON, "The representer theorem", tests=["Theorem 11.1"], minutes=4)
 def shortest_with_the_same_scores(q: Draft) -> None:
-    (r, s) = q.point(2)
-    (c, d) = q.point(2)
+    r, s = q.point(2)
+    c, d = q.point(2)
     t = q.nonzero(2)
     a = vector(1, 0, r)
     b = vector(0, 1, s)
@@ -352,8 +352,7 @@ def gaussian_kernel_and_random_labels(q: Draft) -> None:
         "How many labellings of the list are separable in feature space?",
         2**distinct,
         f"Every labelling of the {distinct} distinct points is separable. "
-        "A copy has the same score "
-        "as its original, so it must have the same label.",
+        "A copy has the same score as its original, so it must have the same label.",
         {"lets two copies of a point have different labels": 2 ** (distinct + repeated)},
     )
     q.ask(

@@ -7,6 +7,7 @@ from margin_lib.questions import pictures
 from margin_lib.questions.bank import template
 from margin_lib.questions.draft import Claim, Draft, named
 from margin_lib.questions.question import Kind
+from margin_lib.questions.samples import are_independent, sign_of
 from margin_lib.questions.values import listed
 from margin_lib.scene.shapes import Axes, Dots, Line, Panel
 
@@ -102,8 +103,8 @@ def flaw_in_a_bound(q: Draft) -> None:
 
     @q.claim
     def mean_loss() -> Claim:
-        (a, b) = q.some(range(1, 13), 2)
-        (low, high) = sorted(q.some(range(1, rho), 2))
+        a, b = q.some(range(1, 13), 2)
+        low, high = sorted(q.some(range(1, rho), 2))
         rising, remainder = divmod(a * low + b * high, rho)
         q.require(remainder == 0)
         return Claim(
@@ -160,7 +161,7 @@ def statements_on_bounds(q: Draft) -> None:
     @q.claim
     def compression() -> Claim:
         n = q.whole(60, 140)
-        (k, d) = q.some(range(3, 30), 2)
+        k, d = q.some(range(3, 30), 2)
         return Claim(
             f"A separable sample has {n} points in {d} dimensions, and {k} support vectors. The "
             "denominator of its compression bound is $___$.",
@@ -176,10 +177,11 @@ def statements_on_bounds(q: Draft) -> None:
         test = q.point(9)
         return Claim(
             f"A unit vector gives two training points the margins {training}, and two test points "
-            f"the margins {test}. The gap between their average margins is $___$.",
+            f"the margins {test}. The gap between their average margins, training minus test, "
+            "is $___$.",
             (sum(training.entries) - sum(test.entries)) / Fraction(2),
             "Subtract the average on the test points from the average on the training points.",
-            (min(training.entries) - min(test.entries)),
+            min(training.entries) - min(test.entries),
             "compares the smallest margins, not the averages",
             "From overfitting to random labels",
         )
@@ -187,7 +189,7 @@ def statements_on_bounds(q: Draft) -> None:
     @q.claim
     def union_bound() -> Claim:
         total = q.whole(8, 30)
-        (a, b) = q.some(range(1, 7), 2)
+        a, b = q.some(range(1, 7), 2)
         q.require(total > a + b)
         return Claim(
             f"Three bounds must all hold, except with probability {total}%. Two have the failure "
@@ -302,7 +304,7 @@ def expected_risk(q: Draft) -> None:
 
 @template(Kind.COMPUTE, RADEMACHER, tests=["Rademacher complexity", "Proposition 8.2"], minutes=4)
 def complexity_of_two_points(q: Draft) -> None:
-    (slanted, length) = q.with_whole_length()
+    slanted, length = q.with_whole_length()
     upright = q.whole(1, 3) * q.arranged(1, 0)
     a = slanted + upright
     b = q.sign() * (slanted - upright)
@@ -356,7 +358,8 @@ def what_the_bounds_allow(q: Draft) -> None:
     both = q.some(always, q.whole(1, 3))
     later = q.some(later_level, q.whole(1, 2))
     q.require(len(both) + len(later) < 5)
-    options = q.some([*both, *later, *q.some(never, 5 - len(both) - len(later))], 5)
+    neither = q.some(never, 5 - len(both) - len(later))
+    options = q.shuffled([*both, *later, *neither])
     q.text = (
         "The margin bound (Theorem 8.3) and the margin bound for all levels (Theorem 8.4) each "
         r"bound the risk of a unit vector $u$, with probability at least $1 - \delta$. Consider "
@@ -385,13 +388,13 @@ def what_the_bounds_allow(q: Draft) -> None:
 
 @template(Kind.REASON, "The VC bound (optional)", tests=["VC bound", "VC dimension"], minutes=3)
 def labelling_that_fails(q: Draft) -> None:
-    (a, b) = q.points(2, 2)
-    (s, t) = q.point(2)
-    q.require(a.turned @ b)
+    a, b = q.points(2, 2)
+    s, t = q.point(2)
+    q.require(are_independent(a, b))
     labellings = [(1, 1), (1, -1), (-1, 1), (-1, -1)]
     options = {(u, v): f"$(+1, {u:+}, {v:+})$" for u, v in labellings}
-    first = 1 if s > 0 else -1
-    second = 1 if t > 0 else -1
+    first = sign_of(s)
+    second = sign_of(t)
     q.text = (
         "Classifiers through the origin cannot shatter three points in the plane. Take "
         f"{named([a, b, s * a + t * b])}."
@@ -406,7 +409,7 @@ def labelling_that_fails(q: Draft) -> None:
         {"gives $C$ the one label that it must have": options[first * second, first]},
     )
     n = 1000 * q.whole(2, 9)
-    (d, new) = q.some([10, 20, 40, 50, 100], 2)
+    d, new = q.some([10, 20, 40, 50, 100], 2)
     q.ask(
         r"The main term of the VC bound is $\sqrt{2 d \ln(e n / d) / n}$. We have "
         f"{n} points in {d} dimensions. How many points give the same term in {new} dimensions?",
@@ -426,7 +429,7 @@ def labelling_that_fails(q: Draft) -> None:
     minutes=3,
 )
 def constants_of_the_proof(q: Draft) -> None:
-    (low, high) = sorted(q.some(range(-3, 6), 2))
+    low, high = sorted(q.some(range(-3, 6), 2))
     top = q.whole(5, 9)
     bottom = q.whole(1, 3)
     n = 10 * q.whole(2, 9)

@@ -4,8 +4,9 @@ from fractions import Fraction
 
 from margin_lib.questions import pictures
 from margin_lib.questions.bank import template
-from margin_lib.questions.draft import LETTERS, Claim, Draft, labelled, letters, named
+from margin_lib.questions.draft import LETTERS, Claim, Draft, has_room, labelled, letters, named
 from margin_lib.questions.question import Kind
+from margin_lib.questions.samples import are_independent, functional_margins, signed
 from margin_lib.questions.values import listed, root
 from margin_lib.questions.vector import vector
 
@@ -18,8 +19,8 @@ SEPARATORS = "The set of all separators"
 def both_margins(q: Draft) -> None:
     w, length = q.with_whole_length()
     X = q.points(3)
-    y = q.some([1, -1, q.sign()], 3)
-    margins = [label * (w @ x) for x, label in zip(X, y, strict=True)]
+    y = q.labels(3)
+    margins = functional_margins(X, y, w)
     q.require(len({0, *map(abs, margins)}) == 4 and max(margins) > 0)
     q.text = (
         f"A sample has the points {labelled(X, y)}. The classifier has $w = {w}$ and no intercept."
@@ -49,17 +50,14 @@ def both_margins(q: Draft) -> None:
 @template(Kind.PICTURE, CLASSIFIERS, tests=["linear classifier", "geometric margin"], minutes=3)
 def errors_in_a_picture(q: Draft) -> None:
     w = q.arranged(*q.pick((1, 2), (1, 3), (2, 3)))
-    X = q.some([*q.points(4, 4), q.sign() * w.turned], 5)
-    y = q.some([1, 1, -1, -1, q.sign()], 5)
-    margins = [label * (w @ x) for x, label in zip(X, y, strict=True)]
+    X = q.shuffled([*q.points(4, 4), q.sign() * w.turned])
+    y = q.labels(5)
+    margins = functional_margins(X, y, w)
     correct = sorted(margin for margin in margins if margin > 0)
     q.require(len(correct) == 3 and margins.count(Fraction(0)) == 1)
-    q.require(correct[1] >= correct[0] + 3 and all((x - w).l_infinity > 1 for x in X))
+    q.require(correct[1] >= correct[0] + 3 and has_room(w, X))
     q.text = "The picture shows a weight vector $w$, its decision boundary, and labelled points."
-    q.show(
-        pictures.plane(*pictures.classifier(w), *pictures.classes(X, y)),
-        f"{pictures.classifier_in_words(w)} The points are {labelled(X, y)}.",
-    )
+    q.show(*pictures.classifier_and_sample(w, X, y))
     q.ask_which(
         "Which points are errors?",
         LETTERS[:5],
@@ -99,7 +97,7 @@ def flaw_in_margins(q: Draft) -> None:
 
     @q.claim
     def after_scaling() -> Claim:
-        (c, k) = q.some(range(2, 8), 2)
+        c, k = q.some(range(2, 8), 2)
         margin = q.stated(1)
         q.require(margin)
         return Claim(
@@ -113,8 +111,8 @@ def flaw_in_margins(q: Draft) -> None:
     @q.claim
     def on_a_sample() -> Claim:
         X = q.points(2)
-        y = q.some([1, -1], 2)
-        margins = [label * (w @ x) for x, label in zip(X, y, strict=True)]
+        y = q.labels(2)
+        margins = functional_margins(X, y, w)
         return Claim(
             f"A sample has {labelled(X, y, 'BC')}. The functional margin of the original $w$ on "
             "this sample is $___$.",
@@ -169,9 +167,9 @@ def statements_on_margins(q: Draft) -> None:
     @q.claim
     def training_error() -> Claim:
         on_the_boundary = q.sign() * 5 * w.turned / length
-        X = q.some([*q.points(3, 4), on_the_boundary], 4)
+        X = q.shuffled([*q.points(3, 4), on_the_boundary])
         y = [1, 1, -1, -1]
-        margins = [label * (w @ x) for x, label in zip(X, y, strict=True)]
+        margins = functional_margins(X, y, w)
         q.require(len(set(X)) == 4)
         return Claim(
             f"If {listed(X[:2])} have label +1, and {listed(X[2:])} have label -1, the training "
@@ -229,11 +227,11 @@ def nearest_boundary_point(q: Draft) -> None:
 @template(Kind.REASON, SEPARATORS, tests=["Proposition 1.2", "separator"], minutes=4)
 def cone_of_separators(q: Draft) -> None:
     u, v = q.points(2)
-    q.require(u.turned @ v)
+    q.require(are_independent(u, v))
     inside = [(1, 1), (1, 2), (2, 1), (2, 0), (0, 3)]
     outside = [(2, -1), (-1, 2), (1, -1), (-1, 1)]
     opposite = [(-1, -1), (-2, -1), (-1, -2), (-1, 0)]
-    pairs = q.some([*q.some(inside, 2), *q.some(outside, 2), q.pick(*opposite)], 5)
+    pairs = q.shuffled([*q.some(inside, 2), *q.some(outside, 2), q.pick(*opposite)])
     W = [s * u + t * v for s, t in pairs]
     q.text = (
         f"All that you know about a sample is that $u = {u}$ and $v = {v}$ are separators of it. "
@@ -248,8 +246,8 @@ def cone_of_separators(q: Draft) -> None:
         "may be negative.",
         {
             "allows a negative multiple of $u$ or of $v$": letters(sum(p) > 0 for p in pairs),
-            "forgets that $-w$ predicts the opposite labels to $w$": letters(
-                pair not in outside for pair in pairs
+            "forgets that $-w$ predicts the opposite labels to $w$": (
+                letters(pair not in outside for pair in pairs)
             ),
         },
     )
@@ -260,8 +258,8 @@ def cone_of_separators(q: Draft) -> None:
         "If $w$ is a separator, then $-w$ makes an error at every point. One vector is minus a "
         "separator.",
         {
-            "takes $u$ and $v$ to be the edges of the cone, but the cone may be wider": letters(
-                pair not in inside for pair in pairs
+            "takes $u$ and $v$ to be the edges of the cone, but the cone may be wider": (
+                letters(pair not in inside for pair in pairs)
             )
         },
     )
@@ -270,11 +268,11 @@ def cone_of_separators(q: Draft) -> None:
 @template(Kind.REASON, SEPARATORS, tests=["separator", "separable"], minutes=3)
 def all_separators(q: Draft) -> None:
     Z = q.points(3, 4)
-    y = q.some([1, -1, q.sign()], 3)
+    y = q.labels(3)
     lows = [-z[0] / z[1] for z in Z if z[1] > 0]
     highs = [-z[0] / z[1] for z in Z if z[1] < 0]
     q.require(lows and highs and max(lows) < min(highs) and len({*lows, *highs}) == 3)
-    X = [label * z for z, label in zip(Z, y, strict=True)]
+    X = signed(Z, y)
     q.text = (
         f"A sample has the points {labelled(X, y)}. The vector $w = (1, t)$ is a separator of it "
         "if and only if $a < t < b$."

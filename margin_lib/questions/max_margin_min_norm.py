@@ -1,19 +1,28 @@
 """Lesson 2: the maximum margin as a minimum norm."""
 
-import math
 from fractions import Fraction
 
 from margin_lib.questions import pictures
 from margin_lib.questions.bank import template
-from margin_lib.questions.draft import LETTERS, Claim, Draft, labelled, letters
+from margin_lib.questions.draft import LETTERS, Claim, Draft, Misconceptions, labelled, letters
 from margin_lib.questions.question import Kind
+from margin_lib.questions.samples import functional_margins, on_positive_side, signed
 from margin_lib.questions.values import listed
-from margin_lib.questions.vector import ORIGIN, vector
+from margin_lib.questions.vector import ORIGIN, Vector, vector
 from margin_lib.scene.shapes import Area, Dots
 
 PROBLEM = "From a ratio to a constrained problem"
 THEOREM = "Maximum margin is minimum norm"
 DECIDING = "Which points decide the solution?"
+
+
+def ask_for_the_margin(q: Draft, best: Vector, other_mistakes: Misconceptions) -> None:
+    q.ask(
+        r"Find $\gamma_*^2$, the square of the maximum margin.",
+        1 / best.square,
+        rf"We have $\gamma_* = 1 / \|w_*\|$, and $\|w_*\|^2 = {best.square}$.",
+        {r"takes the margin to be $\|w_*\|$": best.square, **other_mistakes},
+    )
 
 
 @template(Kind.COMPUTE, PROBLEM, tests=["hard margin", "active constraint"], minutes=4)
@@ -22,9 +31,9 @@ def solve_by_hand(q: Draft) -> None:
     best = vector(Fraction(1, a), Fraction(1, b))
     others = q.points(2, 5)
     q.require(all(best @ z > 1 for z in others))
-    Z = q.some([vector(a, 0), vector(0, b), *others], 4)
-    y = q.some([1, 1, -1, -1], 4)
-    X = [label * z for z, label in zip(Z, y, strict=True)]
+    Z = q.shuffled([vector(a, 0), vector(0, b), *others])
+    y = q.labels(4)
+    X = signed(Z, y)
     q.text = (
         rf"A sample has the points {labelled(X, y)}. Minimise $\tfrac12 \|w\|^2$ subject to "
         r"$y \, w \cdot x \ge 1$ at every point."
@@ -43,26 +52,21 @@ def solve_by_hand(q: Draft) -> None:
         f"The functional margins are {listed(best @ z for z in Z)}. An active one equals 1.",
         {"takes a constraint to be active whenever it holds": frozenset("ABCD")},
     )
-    q.ask(
-        r"Find $\gamma_*^2$, the square of the maximum margin.",
-        1 / best.square,
-        rf"We have $\gamma_* = 1 / \|w_*\|$, and $\|w_*\|^2 = {best.square}$.",
-        {r"takes the margin to be $\|w_*\|$": best.square},
-    )
+    ask_for_the_margin(q, best, {})
 
 
 @template(Kind.PICTURE, DECIDING, tests=["feasible set", "Theorem 2.1"], minutes=3)
 def nearest_feasible_vector(q: Draft) -> None:
     best = q.point()
     sideways = q.sign() * best.turned
-    corner = best + sideways / math.gcd(*map(int, best))
+    corner = best + sideways / best.common_factor
     q.require(pictures.in_view(corner) and best.square > 2)
     # The other constraint is inactive, and crosses the first at an angle that is easy to see.
     normal = q.whole(1, 2) * best - sideways
     level = normal @ corner
     q.require(level > 0 and len(pictures.crossings(normal, level)) > 1)
     along_first = best - corner
-    along_second = normal.turned if normal.turned @ best > 0 else -1 * normal.turned
+    along_second = on_positive_side(normal.turned, best)
     region = [corner, corner + 100 * along_first, corner + 100 * along_second]
     q.text = (
         r"The picture is in weight space. Each line is where one constraint $y \, w \cdot x \ge 1$ "
@@ -89,12 +93,7 @@ def nearest_feasible_vector(q: Draft) -> None:
         "the edge of the feasible set at a right angle.",
         {"is the corner of the feasible set, which need not be its nearest point": corner},
     )
-    q.ask(
-        r"Find $\gamma_*^2$, the square of the maximum margin.",
-        1 / best.square,
-        rf"We have $\gamma_* = 1 / \|w_*\|$, and $\|w_*\|^2 = {best.square}$.",
-        {r"takes the margin to be $\|w_*\|$": best.square, "uses the corner": 1 / corner.square},
-    )
+    ask_for_the_margin(q, best, {"uses the corner": 1 / corner.square})
 
 
 @template(Kind.FLAW, PROBLEM, tests=["hard margin"], minutes=5)
@@ -108,11 +107,10 @@ def flaw_in_rescaling(q: Draft) -> None:
 
     @q.claim
     def shortest_multiple() -> Claim:
-        a, b = (
-            x if sign * (v @ x) > 0 else -1 * x
-            for x, sign in zip(q.points(2), (1, -1), strict=True)
-        )
-        margins = [v @ a, -(v @ b)]
+        first, second = q.points(2)
+        a = on_positive_side(first, v)
+        b = on_positive_side(second, -v)
+        margins = functional_margins([a, b], [1, -1], v)
         q.require(min(margins) > 0)
         return Claim(
             f"The sample is {labelled([a, b], [1, -1])}. So $u = ___$.",
@@ -266,11 +264,11 @@ def two_feasible_vectors(q: Draft) -> None:
 def adding_a_point(q: Draft) -> None:
     normal = q.arranged(1, q.whole(1, 3))
     level = q.whole(3, 5)
-    levels = q.some([level, q.whole(1, level - 1), -q.whole(0, 3), level + q.whole(1, 4)], 4)
+    levels = q.shuffled([level, q.whole(1, level - 1), -q.whole(0, 3), level + q.whole(1, 4)])
     levels.insert(q.whole(0, 4), q.whole(-2, 9))
     Z = [q.pick(*pictures.crossings(normal, each) or [ORIGIN]) for each in levels]
-    y = q.some([1, 1, -1, -1, q.sign()], 5)
-    X = [label * z for z, label in zip(Z, y, strict=True)]
+    y = q.labels(5)
+    X = signed(Z, y)
     q.require(len({ORIGIN, *Z}) == len({ORIGIN, *X}) == 6)
     margins = [Fraction(each, level) for each in levels]
     q.text = (
@@ -286,8 +284,8 @@ def adding_a_point(q: Draft) -> None:
         {
             "counts only errors, but a correct point inside the band also violates its "
             "constraint": letters(margin <= 0 for margin in margins),
-            "counts a point on the edge of the band, whose constraint holds": letters(
-                margin <= 1 for margin in margins
+            "counts a point on the edge of the band, whose constraint holds": (
+                letters(margin <= 1 for margin in margins)
             ),
         },
     )

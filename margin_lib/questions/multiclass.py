@@ -5,8 +5,9 @@ from itertools import combinations
 
 from margin_lib.questions import pictures
 from margin_lib.questions.bank import template
-from margin_lib.questions.draft import Claim, Draft, named
+from margin_lib.questions.draft import Claim, Draft
 from margin_lib.questions.question import Kind
+from margin_lib.questions.samples import are_independent
 from margin_lib.questions.values import listed
 from margin_lib.questions.vector import vector
 
@@ -25,9 +26,9 @@ def logs(*numbers: int) -> str:
 def margin_and_radius(q: Draft) -> None:
     own = q.point()
     x = q.point(5)
-    (first, first_length) = q.with_whole_length()
+    first, first_length = q.with_whole_length()
     second = q.whole(1, 2) * q.arranged(1, 0)
-    rivals = q.some([(first, Fraction(first_length)), (second, second.l1)], 2)
+    rivals = q.shuffled([(first, Fraction(first_length)), (second, second.l1)])
     gaps = [difference @ x for difference, _ in rivals]
     q.require(min(gaps) > 0)
     radii = [gap / length for gap, (_, length) in zip(gaps, rivals, strict=True)]
@@ -49,8 +50,8 @@ def margin_and_radius(q: Draft) -> None:
         f"This gives {listed(radii)}. Take the smaller.",
         {
             "takes the functional margin for a distance": min(gaps),
-            "is the distance to the farther class. The runner-up need not be the nearer": max(
-                radii
+            "is the distance to the farther class. The runner-up need not be the nearer": (
+                max(radii)
             ),
         },
     )
@@ -60,7 +61,8 @@ def margin_and_radius(q: Draft) -> None:
 def highest_score(q: Draft) -> None:
     *W, x = q.points(4, 4)
     scores = [w @ x for w in W]
-    q.require(len(set(scores)) == 3 and all(a @ b.turned for a, b in combinations([*W, x], 2)))
+    q.require(len(set(scores)) == 3)
+    q.require(all(are_independent(a, b) for a, b in combinations([*W, x], 2)))
     ranked = sorted(range(3), key=lambda j: -scores[j])
     label = q.whole(0, 2)
     runner_up, last = (j for j in ranked if j != label)
@@ -70,10 +72,7 @@ def highest_score(q: Draft) -> None:
         "The arrows are the weight vectors of classes 0, 1 and 2, with no intercepts. The point "
         f"$A$ has label {label}."
     )
-    q.show(
-        pictures.plane(*pictures.arrows(W, names), *pictures.dots([x])),
-        f"The arrows go from the origin to {named(W, names)}. The point is {named([x])}.",
-    )
+    q.show(*pictures.arrows_and_point(W, names, x))
     q.ask_which(
         "Which class is the runner-up at $A$? (It has the highest score, leaving out the label.)",
         classes,
@@ -167,7 +166,7 @@ def statements_on_scores(q: Draft) -> None:
 
     @q.claim
     def shifted_scores() -> Claim:
-        (own, *others) = q.some(range(-6, 10), 3)
+        own, *others = q.some(range(-6, 10), 3)
         c = q.nonzero(5)
         k = q.whole(2, 4)
         margin = own - max(others)
@@ -262,7 +261,7 @@ def hard_margin_of_one_point(q: Draft) -> None:
 @template(Kind.REASON, SOFTMAX, tests=["softmax", "confidence", "temperature"], minutes=3)
 def changing_the_temperature(q: Draft) -> None:
     roots = q.some(range(1, 7), 3)
-    (old, new) = q.some([1, 2], 2)
+    old, new = q.shuffled([1, 2])
     scale = q.whole(1, 4)
     k = q.whole(2, 5)
     radius = Fraction(q.whole(2, 9), 10)
@@ -297,7 +296,7 @@ def changing_the_temperature(q: Draft) -> None:
 @template(Kind.REASON, SMOOTHED, tests=["Theorem 15.3", "multiclass hard margin"], minutes=3)
 def limit_of_descent(q: Draft) -> None:
     k = q.whole(3, 5)
-    (a, b) = q.point(6)
+    a, b = q.point(6)
     q.text = (
         f"There are {k} classes and no intercepts. The sample has the point {vector(a, 0)} with "
         f"label 0, and the point {vector(0, b)} with label 1. Gradient descent on the "

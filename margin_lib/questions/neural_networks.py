@@ -6,8 +6,9 @@ from itertools import combinations
 
 from margin_lib.questions import pictures
 from margin_lib.questions.bank import template
-from margin_lib.questions.draft import Claim, Draft, labelled, named
+from margin_lib.questions.draft import Claim, Draft, labelled
 from margin_lib.questions.question import Kind
+from margin_lib.questions.samples import are_independent
 from margin_lib.questions.values import listed, root
 from margin_lib.questions.vector import Vector, vector
 
@@ -62,21 +63,18 @@ def output_and_margin(q: Draft) -> None:
 @template(Kind.PICTURE, MARGIN, tests=["neuron"], minutes=3)
 def active_neurons(q: Draft) -> None:
     a = q.point(3, 3)
-    (*U, x) = q.points(4, 4)
+    *U, x = q.points(4, 4)
     inputs = products(U, x)
     names = ["u₁", "u₂", "u₃"]
     neurons = dict(zip(["neuron 1", "neuron 2", "neuron 3"], inputs, strict=True))
     active = frozenset(name for name, product in neurons.items() if product > 0)
     q.require(all(inputs) and len(active) in (1, 2))
-    q.require(all(u @ v.turned for u, v in combinations([*U, x], 2)))
+    q.require(all(are_independent(u, v) for u, v in combinations([*U, x], 2)))
     q.text = (
         f"{OUTPUT}. The arrows are its input weights, and the output weights are {listed(a)}, in "
         "the same order."
     )
-    q.show(
-        pictures.plane(*pictures.arrows(U, names), *pictures.dots([x])),
-        f"The arrows go from the origin to {named(U, names)}. The point is {named([x])}.",
-    )
+    q.show(*pictures.arrows_and_point(U, names, x))
     q.ask_which(
         "Which neurons are active at $A$?",
         neurons,
@@ -84,8 +82,8 @@ def active_neurons(q: Draft) -> None:
         "A neuron is active where its arrow makes an acute angle with the point.",
         {
             "takes the neurons whose dot product is negative": frozenset(neurons) - active,
-            "goes by the sign of the output weight": frozenset(
-                name for name, weight in zip(neurons, a, strict=True) if weight > 0
+            "goes by the sign of the output weight": (
+                frozenset(name for name, weight in zip(neurons, a, strict=True) if weight > 0)
             ),
         },
     )
@@ -113,7 +111,7 @@ def flaw_in_an_output(q: Draft) -> None:
 
     @q.claim
     def two_neurons() -> Claim:
-        (U, inputs) = one_active()
+        U, inputs = one_active()
         a = q.point()
         return Claim(
             f"The first two have the input weights {listed(U)}, and the output weights "
@@ -126,9 +124,9 @@ def flaw_in_an_output(q: Draft) -> None:
 
     @q.claim
     def two_more_neurons() -> Claim:
-        (U, inputs) = one_active()
+        U, inputs = one_active()
         earlier = q.stated(1)
-        a = vector(*q.some([q.whole(1, 3), -q.whole(1, 3)], 2))
+        a = vector(*q.shuffled([q.whole(1, 3), -q.whole(1, 3)]))
         output = a @ relu(inputs)
         q.require(earlier + output)
         terms = (weight * each for weight, each in zip(a.entries, inputs.entries, strict=True))
@@ -143,7 +141,7 @@ def flaw_in_an_output(q: Draft) -> None:
 
     @q.claim
     def scaled() -> Claim:
-        (c, k) = q.some(range(2, 6), 2)
+        c, k = q.some(range(2, 6), 2)
         f = q.stated(2)
         return Claim(
             rf"So if $\theta$ is multiplied by {c} and $x$ by {k}, the output becomes $___$.",
@@ -155,7 +153,8 @@ def flaw_in_an_output(q: Draft) -> None:
 
     @q.claim
     def rebalanced() -> Claim:
-        (c, k) = [q.scale(), q.scale()]
+        c = q.scale()
+        k = q.scale()
         f = q.stated(2)
         return Claim(
             f"If instead every $u_j$ is multiplied by {c} and every $a_j$ by {k}, then $f(x)$ "
@@ -245,7 +244,7 @@ def statements_on_networks(q: Draft) -> None:
 
 @template(Kind.REASON, NORM, tests=["Theorem 16.1", "Weight decay"], minutes=3)
 def balanced_neuron(q: Draft) -> None:
-    (r, s) = q.some(range(1, 5), 2)
+    r, s = q.some(range(1, 5), 2)
     direction = q.arranged(3, 4)
     sign = q.sign()
     u = r**2 * direction
@@ -279,7 +278,7 @@ def balanced_neuron(q: Draft) -> None:
 @template(Kind.REASON, DESCENT, tests=["Theorem 16.2"], minutes=3)
 def what_gradient_flow_guarantees(q: Draft) -> None:
     log = q.whole(2, 9)
-    (before, after) = sorted(q.some(range(20, 200, 10), 2))
+    before, after = sorted(q.some(range(20, 200, 10), 2))
     q.text = (
         "A two-layer ReLU network is trained by gradient flow on the total exponential loss $L$. "
         rf"At one time, $\ln L = {-log}$ and $\|\theta\|^2 = {before}$. Later, "
@@ -292,8 +291,8 @@ def what_gradient_flow_guarantees(q: Draft) -> None:
         f"{Fraction(log, before)}.",
         {
             "uses only that the loss does not rise": -log,
-            r"divides by $\|\theta\|$ in the ratio, not by its square": root(
-                Fraction(after, before), -log
+            r"divides by $\|\theta\|$ in the ratio, not by its square": (
+                root(Fraction(after, before), -log)
             ),
         },
     )
@@ -341,7 +340,7 @@ def kkt_point(q: Draft) -> None:
 )
 def best_network(q: Draft) -> None:
     direction = q.arranged(3, 4)
-    (r, s) = q.some(range(1, 5), 2)
+    r, s = q.some(range(1, 5), 2)
     X = [r * direction, -s * direction]
     y = [q.sign(), q.sign()]
     total = Fraction(1, 5 * r) + Fraction(1, 5 * s)

@@ -5,8 +5,9 @@ from fractions import Fraction
 
 from margin_lib.questions import pictures
 from margin_lib.questions.bank import template
-from margin_lib.questions.draft import LETTERS, Claim, Draft, labelled, letters
+from margin_lib.questions.draft import LETTERS, Claim, Draft, has_room, labelled, letters
 from margin_lib.questions.question import Kind
+from margin_lib.questions.samples import are_independent, sign_of, signed
 from margin_lib.questions.values import listed
 from margin_lib.questions.vector import ORIGIN, vector
 
@@ -19,8 +20,8 @@ LOSS = "The perceptron loss and the hinge loss"
 @template(Kind.COMPUTE, UPDATE, tests=["perceptron", "epoch"], minutes=3)
 def one_epoch(q: Draft) -> None:
     X = q.points(4)
-    y = q.some([1, 1, -1, -1], 4)
-    Z = [label * x for x, label in zip(X, y, strict=True)]
+    y = q.labels(4)
+    Z = signed(X, y)
     w = ORIGIN
     margins = []
     history = []
@@ -61,18 +62,15 @@ def next_update(q: Draft) -> None:
     w = q.arranged(q.pick(1, 3), 2)
     X = q.points(4, 4)
     i = q.whole(0, 3)
-    q.require(all(w @ x and (x - w).l_infinity > 1 for x in X))
-    y = [1 if w @ x > 0 else -1 for x in X]
+    q.require(all(w @ x for x in X) and has_room(w, X))
+    y = [sign_of(w @ x) for x in X]
     y[i] = -y[i]
     q.require(sum(y) == 0 and pictures.in_view(w + y[i] * X[i]))
     q.text = (
         "The picture shows the perceptron's current weight vector $w$, its decision boundary, and "
         "the training set."
     )
-    q.show(
-        pictures.plane(*pictures.classifier(w), *pictures.classes(X, y)),
-        f"{pictures.classifier_in_words(w)} The points are {labelled(X, y)}.",
-    )
+    q.show(*pictures.classifier_and_sample(w, X, y))
     q.ask_which(
         "Which point would cause an update?",
         LETTERS[:4],
@@ -115,7 +113,7 @@ def flaw_in_a_run(q: Draft) -> None:
         )
 
     w = q.stated(1)
-    q.require(math.gcd(*map(int, w)) == 1)  # or no two scores differ by 1, as twins need
+    q.require(w.common_factor == 1)  # or no two scores differ by 1, as twins need
 
     @q.claim
     def perceptron_loss() -> Claim:
@@ -180,8 +178,8 @@ def statements_on_runs(q: Draft) -> None:
 
     @q.claim
     def sum_of_updates() -> Claim:
-        (a, b) = q.points(2)
-        (i, j) = q.some(range(2, 5), 2)
+        a, b = q.points(2)
+        i, j = q.some(range(2, 5), 2)
         return Claim(
             f"From $w = 0$, {i} updates on {a} with label +1 and {j} updates on {b} with label -1 "
             "give $w = ___$.",
@@ -266,10 +264,10 @@ def appended_constant(q: Draft) -> None:
     stretch = 1 + Fraction(middle, c) ** 2
     q.text = (
         f"A sample has one feature. It has a point at ${middle - gamma}$ with label {-label:+}, "
-        "and "
-        f"a point at ${middle + gamma}$ with label {label:+}. We append the constant {c} to each "
-        "point, and run the perceptron through the origin. Let $v$ be the unit vector in the plane "
-        "that separates the extended points, and gives the score 0 halfway between them."
+        f"and a point at ${middle + gamma}$ with label {label:+}. We append the constant {c} to "
+        "each point, and run the perceptron through the origin. "
+        "Let $v$ be the unit vector in the plane that separates the extended points, and gives "
+        "the score 0 halfway between them."
     )
     q.ask(
         "Find the square of the margin of $v$ on the extended points.",
@@ -293,9 +291,9 @@ def appended_constant(q: Draft) -> None:
 @template(Kind.REASON, "When the sample is not separable", tests=["intercept"], minutes=3)
 def crossing_segments(q: Draft) -> None:
     centre = q.point(2)
-    (u, v) = q.points(2, 2)
+    u, v = q.points(2, 2)
     k = q.whole(1, 2)
-    q.require(u.turned @ v)
+    q.require(are_independent(u, v))
     X = [centre + u, centre - u, centre + v, centre - k * v]
     a, b, c = (q.whole(1, 6) for _ in range(3))
     middle = Fraction(a + b, 2)  # the score at the centre

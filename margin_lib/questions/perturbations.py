@@ -6,6 +6,7 @@ from margin_lib.questions import pictures
 from margin_lib.questions.bank import template
 from margin_lib.questions.draft import LETTERS, Claim, Draft, labelled, letters, named
 from margin_lib.questions.question import Kind
+from margin_lib.questions.samples import sign_of
 from margin_lib.questions.values import listed
 from margin_lib.questions.vector import ORIGIN, Vector, vector
 
@@ -15,15 +16,21 @@ DUAL = "Dual norms and the certified radius"
 
 
 def signs(w: Vector) -> Vector:
-    return vector(*(1 if entry > 0 else -1 for entry in w.entries))
+    """The vector of ℓ∞ norm 1 that raises the score most."""
+    return vector(*map(sign_of, w.entries))
+
+
+def heaviest_axis(w: Vector) -> Vector:
+    """The vector of ℓ₁ norm 1 that raises the score most, if one weight is the largest in size."""
+    return vector(*(sign_of(entry) if abs(entry) == w.l_infinity else 0 for entry in w))
 
 
 @template(Kind.COMPUTE, DUAL, tests=["Theorem 3.2", "dual norm"], minutes=3)
 def three_radii(q: Draft) -> None:
-    (w, length) = q.with_whole_length()
+    w, length = q.with_whole_length()
     x = q.point()
     margin = abs(w @ x)
-    y = 1 if w @ x > 0 else -1
+    y = sign_of(w @ x)
     q.text = (
         f"The classifier $w = {w}$ has no intercept, and is correct on $x = {x}$ with label {y:+}. "
         "How large is the smallest perturbation that makes $x$ an error?"
@@ -51,12 +58,13 @@ def three_radii(q: Draft) -> None:
 @template(Kind.PICTURE, NORMS, tests=["Theorem 3.2"], minutes=3)
 def diamond_and_square(q: Draft) -> None:
     w = q.arranged(*q.pick((1, 2), (1, 3), (2, 3)))
-    x = q.pick(*pictures.crossings(w, q.whole(1, 4) * w.l1) or [ORIGIN])
+    score = q.whole(1, 4) * w.l1
+    x = q.pick(*pictures.crossings(w, score) or [ORIGIN])
     r_infinity = w @ x / w.l1
     r_1 = w @ x / w.l_infinity
     landing = x - r_infinity * signs(w)
     label = q.sign()
-    along_an_axis = vector(*(entry / abs(entry) * (abs(entry) == w.l_infinity) for entry in w))
+    along_an_axis = heaviest_axis(w)
     q.require(pictures.in_view(landing, x - r_1 * along_an_axis) and (2 * r_1).denominator == 1)
     q.require(landing.square)  # the origin would be a good guess
     q.text = (
@@ -141,7 +149,7 @@ def flaw_in_an_attack(q: Draft) -> None:
 
     @q.claim
     def after_scaling() -> Claim:
-        (c, k) = q.some(range(2, 13), 2)
+        c, k = q.some(range(2, 13), 2)
         radius = q.stated(3)
         return Claim(
             f"So if $w$ is multiplied by {c} and $B$ by {k}, that radius is $___$.",
@@ -163,7 +171,7 @@ def statements_on_robustness(q: Draft) -> None:
     @q.claim
     def robust_points() -> Claim:
         radius = q.whole(4, 9)
-        margins = q.some([*q.some(range(10, 10 * radius - 10), 4), radius * length], 5)
+        margins = q.shuffled([*q.some(range(10, 10 * radius - 10), 4), radius * length])
         safe = sum(margin > radius * length for margin in margins)
         q.require(len(set(margins)) == 5)
         return Claim(
@@ -223,7 +231,7 @@ def statements_on_robustness(q: Draft) -> None:
 @template(Kind.REASON, PROTECTS, tests=["Theorem 3.1"], minutes=3)
 def harmless_perturbations(q: Draft) -> None:
     *sides, gamma = q.pick((1, 2, 2, 3), (2, 4, 4, 6), (2, 3, 6, 7), (3, 4, 0, 5))
-    deltas = q.some([q.arranged(*sides), *(q.point(gamma - 1, 3) for _ in range(4))], 5)
+    deltas = q.shuffled([q.arranged(*sides), *(q.point(gamma - 1, 3) for _ in range(4))])
     squares = [delta.square for delta in deltas]
     q.require(len(set(deltas)) == 5 and max(squares) > gamma**2)
     q.text = (
@@ -237,11 +245,11 @@ def harmless_perturbations(q: Draft) -> None:
         f"Their squared lengths are {listed(squares)}. Any of them may point straight at the "
         f"boundary, so it is safe only if its squared length is less than {gamma**2}.",
         {
-            "allows a perturbation as long as the margin, which can reach the boundary": letters(
-                square <= gamma**2 for square in squares
+            "allows a perturbation as long as the margin, which can reach the boundary": (
+                letters(square <= gamma**2 for square in squares)
             ),
-            "compares each entry with the margin, but the margin is a Euclidean length": frozenset(
-                "ABCDE"
+            "compares each entry with the margin, but the margin is a Euclidean length": (
+                frozenset("ABCDE")
             ),
         },
     )
@@ -253,8 +261,7 @@ def worst_direction(q: Draft) -> None:
     y = q.sign()
     size = q.whole(2, 5)
     everywhere = -y * size * signs(w)
-    pairs = zip(everywhere, w, strict=True)
-    one_feature = vector(*(step if abs(entry) == w.l_infinity else 0 for step, entry in pairs))
+    one_feature = -y * size * heaviest_axis(w)
     q.text = (
         f"A point has label {y:+}, and the classifier is $w = {w}$. An adversary chooses the "
         rf"perturbation $\delta$ of size at most {size} that lowers the functional margin most."
@@ -264,7 +271,7 @@ def worst_direction(q: Draft) -> None:
         everywhere,
         rf"Every feature may change by {size}. Move each one against the sign of $y \, w_j$.",
         {
-            "raises the functional margin": -1 * everywhere,
+            "raises the functional margin": -everywhere,
             r"is the answer for the $\ell_1$ norm": one_feature,
         },
     )
@@ -273,7 +280,7 @@ def worst_direction(q: Draft) -> None:
         one_feature,
         f"The changes add up to at most {size}. Change only the feature with the largest $|w_j|$.",
         {
-            "raises the functional margin": -1 * one_feature,
+            "raises the functional margin": -one_feature,
             "shares the change equally, but the largest weight has most effect": everywhere / 3,
         },
     )

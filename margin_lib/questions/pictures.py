@@ -4,13 +4,14 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from margin_lib.questions.draft import LETTERS
+from margin_lib.questions.draft import LETTERS, labelled, named
 from margin_lib.questions.values import joined
 from margin_lib.questions.vector import ORIGIN, Number, Vector, vector
 from margin_lib.scene.shapes import Arrow, Axes, Dots, Line, Panel, Shape, Text, Ticks
 
 REACH = 5  # the grid runs from -REACH to REACH
 EDGE = REACH + 0.6
+ORIGIN_CROSS = Dots([ORIGIN.xy], marker="cross", size=6)
 
 
 def ticks(values: Iterable[int]) -> Ticks:
@@ -86,6 +87,18 @@ def classifier(w: Vector) -> list[Shape]:
 
 def classifier_in_words(w: Vector) -> str:
     return f"The arrow w goes from the origin to {w}. Its boundary is {line_in_words(w)}."
+
+
+def classifier_and_sample(w: Vector, X: Sequence[Vector], y: Sequence[int]) -> tuple[Panel, str]:
+    """A whole picture, and the same facts in words."""
+    words = f"{classifier_in_words(w)} The points are {labelled(X, y)}."
+    return plane(*classifier(w), *classes(X, y)), words
+
+
+def arrows_and_point(ends: Sequence[Vector], names: Sequence[str], x: Vector) -> tuple[Panel, str]:
+    """A whole picture, and the same facts in words."""
+    words = f"The arrows go from the origin to {named(ends, names)}. The point is {named([x])}."
+    return plane(*arrows(ends, names), *dots([x])), words
 
 
 def number_line_in_words(places: Iterable[int], y: Sequence[int]) -> str:

@@ -4,8 +4,9 @@ from fractions import Fraction
 
 from margin_lib.questions import pictures
 from margin_lib.questions.bank import template
-from margin_lib.questions.draft import LETTERS, Claim, Draft, labelled, letters, named
+from margin_lib.questions.draft import LETTERS, Claim, Draft, has_room, labelled, letters, named
 from margin_lib.questions.question import Kind
+from margin_lib.questions.samples import are_independent, functional_margins
 from margin_lib.questions.values import joined, listed, root, written
 from margin_lib.scene.shapes import Dots
 
@@ -18,9 +19,9 @@ PRECISION = "How precise is the test error?"
 def risk_of_a_classifier(q: Draft) -> None:
     w = q.point(2)
     X = q.points(4)
-    y = q.some([1, 1, -1, -1], 4)
+    y = q.labels(4)
     n = q.whole(2, 3)
-    margins = [label * (w @ x) for x, label in zip(X, y, strict=True)]
+    margins = functional_margins(X, y, w)
     q.require(sum(margin <= 0 for margin in margins) == 2)
     masses = [Fraction(tenths, 10) for tenths in q.shares(10, 4)]
     risk = sum(mass for mass, margin in zip(masses, margins, strict=True) if margin <= 0)
@@ -51,9 +52,9 @@ def risk_of_a_classifier(q: Draft) -> None:
 def sample_and_population(q: Draft) -> None:
     w = q.arranged(2, 1)
     X = q.points(5, 4)
-    y = q.some([1, 1, -1, -1, q.sign()], 5)
+    y = q.labels(5)
     errors = [i for i in range(5) if y[i] * (w @ X[i]) <= 0]
-    q.require(len(errors) in (2, 3) and all((x - w).l_infinity > 1 for x in X))
+    q.require(len(errors) in (2, 3) and has_room(w, X))
     tenths = q.shares(10, 5)
     sample = sorted(q.some(range(5), q.whole(3, 4)))
     rings = Dots([X[i].xy for i in sample], size=11, hollow=True)
@@ -94,10 +95,11 @@ def flaw_in_an_estimate(q: Draft) -> None:
 
     @q.claim
     def risk() -> Claim:
-        (a, b) = q.points(2)
+        a, b = q.points(2)
         mass = Fraction(q.pick(1, 2, 3, 4, 6, 7, 8, 9), 10)
         q.require((w @ a) * (w @ b) > 0)
-        missed, error = ("B", 1 - mass) if w @ a > 0 else ("A", mass)
+        missed = "B" if w @ a > 0 else "A"
+        error = mass if missed == "A" else 1 - mass
         return Claim(
             f"The population has just {labelled([a, b], [1, -1])}, and $A$ has probability {mass}. "
             "So the risk of $w$ is $___$.",
@@ -123,8 +125,8 @@ def flaw_in_an_estimate(q: Draft) -> None:
 
     @q.claim
     def another_classifier() -> Claim:
-        (seen, unseen) = q.some(range(1, 20), 2)
-        (n, m) = q.some([20, 40, 50, 100], 2)
+        seen, unseen = q.some(range(1, 20), 2)
+        n, m = q.some([20, 40, 50, 100], 2)
         return Claim(
             f"Another classifier makes {seen} errors on its {n} training points, and {unseen} on "
             f"{m} test points. So an unbiased estimate of its risk is $___$.",
@@ -184,8 +186,8 @@ def statements_on_risk(q: Draft) -> None:
 
     @q.claim
     def two_test_sets() -> Claim:
-        (n, m) = q.some(range(100, 700, 100), 2)
-        (a, b) = q.some(range(q.whole(2, 3), 41, 2), 2)
+        n, m = q.some(range(100, 700, 100), 2)
+        a, b = q.some(range(q.whole(2, 3), 41, 2), 2)
         q.require((a * n + b * m) % (n + m) == 0)
         return Claim(
             f"A classifier has test error {a}% on {n} points, and {b}% on {m} others. Its test "
@@ -216,9 +218,9 @@ def statements_on_risk(q: Draft) -> None:
 
 @template(Kind.REASON, "Second example, a rare point", tests=["risk"], minutes=4)
 def misleading_sample(q: Draft) -> None:
-    (common, rare) = q.points(2)
+    common, rare = q.points(2)
     n = q.whole(2, 3)
-    q.require(common @ rare < 0 and common.turned @ rare)
+    q.require(common @ rare < 0 and are_independent(common, rare))
     mass = q.pick(Fraction(1, 3), Fraction(1, 4), Fraction(1, 5), Fraction(1, 6), Fraction(2, 5))
     no_rare = (1 - mass) ** n
     no_common = mass**n
@@ -276,8 +278,8 @@ def fixed_in_advance(q: Draft) -> None:
         Fraction(log, n),
         rf"The bound is $e^{{-\varepsilon n}}$, so solve ${n} \varepsilon = {log}$.",
         {
-            "counts every point, also those that chose the classifier": Fraction(
-                log, n + tuned + trained
+            "counts every point, also those that chose the classifier": (
+                Fraction(log, n + tuned + trained)
             )
         },
     )
@@ -288,7 +290,7 @@ def precision_of_a_test(q: Draft) -> None:
     risk = q.pick(Fraction(1, 10), Fraction(1, 5), Fraction(9, 25))
     side = 10 * q.whole(1, 5)
     trained = 100 * q.pick(2, 3, 5, 6, 8)
-    (k, j) = q.some(range(2, 6), 2)
+    k, j = q.some(range(2, 6), 2)
     variance = risk * (1 - risk)
     exponent = q.whole(2, 6)
     q.text = (

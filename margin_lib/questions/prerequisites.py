@@ -106,7 +106,7 @@ def minimum_and_limit_points(q: Draft) -> None:
     q.text = "Here $w$ is a point of the plane, and $t = 1, 2, 3$ and so on."
     q.ask_which(
         "On which of these sets must every continuous function have a smallest value?",
-        q.some([disc, circle, open_disc, outside], 4),
+        q.shuffled([disc, circle, open_disc, outside]),
         frozenset([disc, circle]),
         f"The set must be closed and bounded. The set {open_disc} is not closed, and {outside} "
         "is not bounded.",

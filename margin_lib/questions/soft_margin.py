@@ -7,6 +7,7 @@ from margin_lib.questions import pictures
 from margin_lib.questions.bank import template
 from margin_lib.questions.draft import LETTERS, Claim, Draft, labelled, letters
 from margin_lib.questions.question import Kind
+from margin_lib.questions.samples import functional_margins, sign_of
 from margin_lib.questions.values import joined, listed
 from margin_lib.questions.vector import Vector, vector
 
@@ -26,8 +27,8 @@ def slack_and_objective(q: Draft) -> None:
     doubled_b = q.nonzero(2)
     C = q.whole(2, 6)
     X = q.points(3)
-    y = q.some([1, -1, q.sign()], 3)
-    halves = [label * (doubled @ x + doubled_b) for x, label in zip(X, y, strict=True)]
+    y = q.labels(3)
+    halves = functional_margins(X, y, doubled, doubled_b)
     low, middle, high = sorted(halves)
     q.require(low < 0 and middle == 1 and high > 2)
     w = doubled / 2
@@ -45,8 +46,8 @@ def slack_and_objective(q: Draft) -> None:
         rf"The functional margins are {listed(margins)}, and $\xi = \max(0, 1 - y f(x))$.",
         {
             "allows a negative slack": vector(*(1 - m for m in margins)),
-            "measures from the boundary, not from the edge of the band": vector(
-                *(hinge(m + 1) for m in margins)
+            "measures from the boundary, not from the edge of the band": (
+                vector(*(hinge(m + 1) for m in margins))
             ),
         },
     )
@@ -63,8 +64,8 @@ def slack_in_a_picture(q: Draft) -> None:
     normal = q.arranged(1, 0)
     shift = q.pick(-3, -1, 1, 3)  # no line lies on an axis
     # Three points have no slack. Of the rest, at least one is correct and at least one is not.
-    squares = q.some([q.whole(3, 4), q.whole(2, 4), 2, 1, q.whole(-2, 1), -q.whole(1, 4)], 6)
-    y = q.some([1, -1] * 3, 6)
+    squares = q.shuffled([q.whole(3, 4), q.whole(2, 4), 2, 1, q.whole(-2, 1), -q.whole(1, 4)])
+    y = q.shuffled([1, -1] * 3)
     places = q.some(range(-5, 6, 2), 6)  # along the boundary
     X = [
         (label * distance + shift) * normal + place * normal.turned
@@ -79,11 +80,10 @@ def slack_in_a_picture(q: Draft) -> None:
         (0, 1): "above",
         (0, -1): "below",
     }
+    positive_side = sides[int(normal[0]), int(normal[1])]
     q.text = (
         "The thick line is a decision boundary, and the dashed lines are the edges of its band, "
-        "where the score is +1 or -1. "
-        f"The score is positive {sides[int(normal[0]), int(normal[1])]} "
-        "the thick line."
+        f"where the score is +1 or -1. The score is positive {positive_side} the thick line."
     )
     q.show(
         pictures.plane(pictures.line(normal, shift), *edges, *pictures.classes(X, y)),
@@ -260,8 +260,8 @@ def errors_from_the_objective(q: Draft) -> None:
         "What is the largest number of training errors that these facts allow?",
         errors,
         rf"The half-width is $1 / \|w\|$, so the first term is {norm_term}. "
-        "The total slack is then "
-        f"{Fraction(penalty, C)}, and each error needs a slack of at least 1.",
+        f"The total slack is then {Fraction(penalty, C)}, and each error needs a slack of at "
+        "least 1.",
         {
             "does not divide by $C$": penalty,
             "rounds up, but each error needs a whole unit of slack": errors + 1,
@@ -272,37 +272,36 @@ def errors_from_the_objective(q: Draft) -> None:
 @template(Kind.REASON, DUAL, tests=["Theorem 7.2"], minutes=3)
 def free_and_bounded(q: Draft) -> None:
     C = q.whole(3, 9)
-    alpha = q.some([0, C, q.whole(1, C - 1), *(q.pick(0, C, q.whole(1, C - 1)) for _ in "ST")], 5)
+    alpha = q.shuffled([0, C, q.whole(1, C - 1), *(q.pick(0, C, q.whole(1, C - 1)) for _ in "ST")])
     # Only multipliers that some labels make dual feasible can occur.
     halves = (sum(part) for size in (1, 2) for part in combinations(alpha, size))
     q.require(any(2 * half == sum(alpha) for half in halves))
 
-    def points(*cases: int) -> frozenset[str]:
-        """Case 0 is a multiplier of 0, case 1 is a free one, and case 2 is a bounded one."""
-        pairs = zip(NAMES, alpha, strict=True)
-        return frozenset(name for name, a in pairs if (a > 0) + (a == C) in cases)
-
+    multipliers = dict(zip(NAMES, alpha, strict=True))
+    zero = frozenset(name for name, a in multipliers.items() if a == 0)
+    bounded = frozenset(name for name, a in multipliers.items() if a == C)
+    free = frozenset(NAMES) - zero - bounded
     q.text = (
         f"A soft-margin SVM with $C = {C}$ is fitted to five points, {listed(NAMES)}. "
-        "Their optimal "
-        f"multipliers are {listed(alpha)}. Judge each point by its own multiplier alone."
+        f"Their optimal multipliers are {listed(alpha)}. "
+        "Judge each point by its own multiplier alone."
     )
     q.ask_which(
         "Which points must lie exactly on an edge of the band?",
         NAMES,
-        points(1),
+        free,
         r"If $\alpha_i > 0$, then $y_i f(x_i) \le 1$. If $\alpha_i < C$, then $y_i f(x_i) \ge 1$. "
         "Only a free support vector satisfies both conditions.",
-        {"takes every support vector to be on an edge, as for the hard margin": points(1, 2)},
+        {"takes every support vector to be on an edge, as for the hard margin": free | bounded},
     )
     q.ask_which(
         "Which points might be errors?",
         NAMES,
-        points(2),
+        bounded,
         "An error has slack, and a point with slack has the multiplier $C$.",
         {
-            "includes the free support vectors, whose functional margin is 1": points(1, 2),
-            "lists the points with multiplier 0, whose functional margin is at least 1": points(0),
+            "includes the free support vectors, whose functional margin is 1": free | bounded,
+            "lists the points with multiplier 0, whose functional margin is at least 1": zero,
         },
     )
 
@@ -311,18 +310,16 @@ def free_and_bounded(q: Draft) -> None:
 def changing_the_penalty(q: Draft) -> None:
     square = 2 * q.whole(11, 30)
     slack = q.whole(5, 12)
-    (old, new) = q.some([1, 2, 5, 6], 2)
+    old, new = q.some([1, 2, 5, 6], 2)
     q.require(abs(old - new) > 1)
     change = q.whole(1, 2)
-    signs = q.some([(1, 1), (1, -1), (-1, 1), (-1, -1)], 4)
-    options = {
-        (
-            s,
-            t,
-        ): rf"$\|w\|^2 = {square + s * change * (old + new)}$, total slack {slack + t * change}"
-        for s, t in signs
-    }
-    up = 1 if new > old else -1
+    signs = q.shuffled([(1, 1), (1, -1), (-1, 1), (-1, -1)])
+    options = {}  # by whether the norm rises, and whether the slack does
+    for norm_sign, slack_sign in signs:
+        new_square = square + norm_sign * change * (old + new)
+        new_slack = slack + slack_sign * change
+        options[norm_sign, slack_sign] = rf"$\|w\|^2 = {new_square}$, total slack {new_slack}"
+    up = sign_of(new - old)
     q.text = (
         rf"With $C = {old}$, the soft-margin SVM of a sample has $\|w\|^2 = {square}$ and total "
         f"slack {slack}."
@@ -339,11 +336,11 @@ def changing_the_penalty(q: Draft) -> None:
             "is better in both terms, so the old classifier was not optimal": options[-1, -1],
         },
     )
-    (a, b) = q.some(range(1, 8), 2)
+    a, b = q.some(range(1, 8), 2)
     k = q.whole(2, 5)
     q.ask(
         "Another sample is separable. Its hard-margin dual has one solution, whose positive "
-        f"multipliers are {listed(q.some([a, b, a + b], 3))}. We divide every point by {k}. Find "
+        f"multipliers are {listed(q.shuffled([a, b, a + b]))}. We divide every point by {k}. Find "
         "the smallest $C$ with which the soft margin then gives the hard-margin solution.",
         (a + b) * k**2,
         rf"The multipliers add up to $1 / \gamma_b^2$, so each is multiplied by {k**2}. The bound "
@@ -364,27 +361,26 @@ def step_of_pegasos(q: Draft) -> None:
     x = q.point(2)
     t = q.whole(2, 4)
     inverse = q.pick(2, 4)
-    y = 1 if w @ x > 0 else -1
+    y = sign_of(w @ x)
     rate = Fraction(inverse, t)
     margin = y * (w @ x)
     shrunk = (1 - Fraction(1, t)) * w
     q.require(margin in (Fraction(1, 2), Fraction(3, 2)))
-    pushed = shrunk + rate * y * x
+    with_the_point = shrunk + rate * y * x
     q.text = (
         r"Pegasos takes a subgradient step on $\tfrac12 \lambda \|w\|^2$ plus the hinge loss of "
-        "one "
-        rf"point. It has $\lambda = 1/{inverse}$, the learning rate {rate} and $w = {w}$, with no "
-        f"intercept. It picks the point {x} with label {y:+}."
+        rf"one point. It has $\lambda = 1/{inverse}$, the learning rate {rate} and $w = {w}$, with "
+        f"no intercept. It picks the point {x} with label {y:+}."
     )
     q.ask(
         "Find $w$ after the step.",
-        pushed if margin < 1 else shrunk,
+        with_the_point if margin < 1 else shrunk,
         f"The functional margin is {margin}. "
         r"The subgradient is $\lambda w - y x$ if this is below "
         r"1, and $\lambda w$ otherwise. Subtract the learning rate times the subgradient.",
         {
             "changes $w$ only at an error, as the perceptron does": w,
-            "uses the wrong side of the hinge": shrunk if margin < 1 else pushed,
+            "uses the wrong side of the hinge": shrunk if margin < 1 else with_the_point,
         },
     )
     k, j, i = q.some(range(2, 8), 3)

@@ -6,6 +6,7 @@ from margin_lib.questions import pictures
 from margin_lib.questions.bank import template
 from margin_lib.questions.draft import LETTERS, Claim, Draft, labelled, letters, named
 from margin_lib.questions.question import Kind
+from margin_lib.questions.samples import are_independent, signed
 from margin_lib.questions.values import joined, listed, root
 from margin_lib.questions.vector import ORIGIN, vector
 
@@ -69,7 +70,7 @@ def closest_hulls(q: Draft) -> None:
     supports = [single, opposite + up * along, opposite - down * along]
     behind = [single - q.whole(1, 2) * across + k * along for k in q.some([-3, -2, 2, 3], 2)]
     beyond = opposite + q.whole(1, 2) * across + q.nonzero(3) * along
-    X = q.some([*supports, *behind, beyond], 6)
+    X = q.shuffled([*supports, *behind, beyond])
     y = [side if x == single or x in behind else -side for x in X]
     q.text = "The hard-margin SVM with an intercept is fitted to the points in the picture."
     q.show(pictures.plane(*pictures.classes(X, y)), f"The points are {labelled(X, y)}.")
@@ -91,8 +92,8 @@ def closest_hulls(q: Draft) -> None:
         f"It is half the distance {width} between the hulls.",
         {
             "is the width of the whole band": width,
-            "measures between two points, not between the hulls": root(
-                Fraction(width**2 + min(up, down) ** 2, 4)
+            "measures between two points, not between the hulls": (
+                root(Fraction(width**2 + min(up, down) ** 2, 4))
             ),
         },
     )
@@ -181,9 +182,9 @@ def statements_on_the_dual(q: Draft) -> None:
 
     @q.claim
     def weights() -> Claim:
-        (a, b, c) = q.points(3, 2)
-        (i, j) = q.some(range(1, 4), 2)
-        q.require((b - a).turned @ (c - a))  # not on one line, so the classes are separable
+        a, b, c = q.points(3, 2)
+        i, j = q.some(range(1, 4), 2)
+        q.require(are_independent(b - a, c - a))  # so the classes are separable
         positive = i * a + j * b
         negative = (i + j) * c
         return Claim(
@@ -228,7 +229,7 @@ def statements_on_the_dual(q: Draft) -> None:
 
 @template(Kind.REASON, SVM, tests=["Proposition 6.1"], minutes=2)
 def moving_the_boundary(q: Draft) -> None:
-    (w, length) = q.with_whole_length()
+    w, length = q.with_whole_length()
     x = q.point()
     b = q.nonzero(9)
     score = w @ x + b
@@ -264,7 +265,7 @@ def behind_the_nearest_point(q: Draft) -> None:
     nearest = outside + gap
     tempting = nearest + q.sign() * q.whole(2, 3) * gap.turned - gap
     steps = [q.nonzero(2) * gap.turned, *q.points(3)]
-    X = q.some([tempting, *(nearest + step for step in steps)], 5)
+    X = q.shuffled([tempting, *(nearest + step for step in steps)])
     q.require(len({outside, *X}) == 6)
     products = [(x - nearest) @ gap for x in X]
     q.text = (
@@ -278,8 +279,8 @@ def behind_the_nearest_point(q: Draft) -> None:
         rf"The values of $(x - p) \cdot (p - q)$ are {listed(products)}. If one is negative, the "
         "segment from $p$ to $x$ has a point nearer to $q$ than $p$ is.",
         {
-            "checks only the distance from $q$, but not that of the segment to $p$": letters(
-                (x - outside).square >= gap.square for x in X
+            "checks only the distance from $q$, but not that of the segment to $p$": (
+                letters((x - outside).square >= gap.square for x in X)
             ),
             "leaves out a point where the dot product is 0": letters(each > 0 for each in products),
         },
@@ -288,9 +289,9 @@ def behind_the_nearest_point(q: Draft) -> None:
 
 @template(Kind.REASON, DUAL, tests=["Weak duality"], minutes=4)
 def bound_from_multipliers(q: Draft) -> None:
-    (a, b) = q.points(2, 2)
+    a, b = q.points(2, 2)
     alpha = vector(*q.some(range(1, 5), 2)) / q.pick(5, 10)
-    q.require(a.turned @ b)  # so that the sample is separable
+    q.require(are_independent(a, b))  # so that the sample is separable
     w = alpha[0] * a - alpha[1] * b
     total = alpha.l1
     dual = total - w.square / 2
@@ -324,8 +325,8 @@ def failed_condition(q: Draft) -> None:
         "stationarity",
         "complementary slackness",
     ]
-    (a, b) = q.point(2)
-    (c, d) = q.point(2)
+    a, b = q.point(2)
+    c, d = q.point(2)
     w = vector(1 / a, 1 / b)
     Z = [vector(a, 0), vector(0, b), vector(c * a, d * b)]
     third = Fraction(q.pick(0, 1, 4), 8)
@@ -333,8 +334,8 @@ def failed_condition(q: Draft) -> None:
     alpha = [1 / a**2 - third * c + error, 1 / b**2 - third * d, third]
     holds = [c + d >= 1, min(alpha) >= 0, error == 0, third == 0 or c + d == 1]
     q.require(holds.count(False) == 1 and not holds[q.chosen])
-    y = q.some([1, -1, q.sign()], 3)
-    X = [label * z for z, label in zip(Z, y, strict=True)]
+    y = q.labels(3)
+    X = signed(Z, y)
     combination = sum((weight * z for weight, z in zip(alpha, Z, strict=True)), ORIGIN)
     facts = [
         f"the functional margins are {listed(w @ z for z in Z)}",
@@ -358,8 +359,8 @@ def failed_condition(q: Draft) -> None:
 
 @template(Kind.REASON, SUPPORT, tests=["Corollary 6.4", "support vector"], minutes=3)
 def reading_the_multipliers(q: Draft) -> None:
-    y = q.some([1, 1, -1, -1, q.sign()], 5)
-    alpha = q.some([0, *q.some(range(7), 3)], 4)
+    y = q.labels(5)
+    alpha = q.shuffled([0, *q.some(range(7), 3)])
     last = -y[4] * sum(a * label for a, label in zip(alpha, y, strict=False))
     q.require(last >= 0)
     total = sum(alpha) + last

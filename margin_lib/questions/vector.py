@@ -1,5 +1,6 @@
 """A short vector with exact entries, which prints as a student would write it."""
 
+import math
 import operator
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -32,6 +33,9 @@ class Vector:
     def __sub__(self, other: "Vector") -> "Vector":
         return Vector(tuple(map(operator.sub, self.entries, other.entries)))
 
+    def __neg__(self) -> "Vector":
+        return -1 * self
+
     def __rmul__(self, factor: Number) -> "Vector":
         return Vector(tuple([factor * a for a in self.entries]))
 
@@ -56,6 +60,11 @@ class Vector:
     @property
     def l_infinity(self) -> Fraction:
         return _exact(max(max(self.entries), -min(self.entries)))
+
+    @property
+    def common_factor(self) -> int:
+        """The greatest common divisor of entries that are whole numbers."""
+        return math.gcd(*map(int, self.entries))
 
     @property
     def turned(self) -> "Vector":
