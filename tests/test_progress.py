@@ -1,6 +1,7 @@
 """The record of progress, and what the opening page makes of it."""
 
 import os
+import shutil
 import subprocess
 import sys
 
@@ -22,10 +23,17 @@ from tests.labs.driving import every_lab
 PASS = "from margin_lib.exercises import start_here as check\nprint(check.warm_up(5))"
 
 
+@pytest.fixture(scope="module")
+def fresh_copy(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("lessons")
+    copy_course(folder)
+    return folder
+
+
 @pytest.fixture
-def lessons(tmp_path, monkeypatch):
+def lessons(fresh_copy, tmp_path, monkeypatch):
     """A student's folder, in which this process and its children keep a record."""
-    copy_course(tmp_path)
+    shutil.copytree(fresh_copy, tmp_path, dirs_exist_ok=True)
     monkeypatch.delenv(record.SWITCH)
     monkeypatch.setattr(record, "folder", record.folder_for(tmp_path))
     return tmp_path
