@@ -164,7 +164,7 @@ def test_the_success_sentence_is_true_wherever_it_appears():
 def test_the_support_vectors_are_among_the_few_pairs_that_classify_the_rest():
     X, y = labs.twenty_points()
     pairs = list(combinations(range(20), 2))
-    good = [(i, j) for i, j in pairs if labs.pair_scene(labs.Pair(X[i], X[j])).success]
+    good = [(i, j) for i, j in pairs if labs.pair_scene(labs.KeptPoints(X[i], X[j])).success]
     assert tuple(ml.hard_margin(X, y, intercept=False).support) in good
     assert len(good) < len(pairs) / 8
     lab = labs.keep_two_points()
