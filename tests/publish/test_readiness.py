@@ -9,6 +9,7 @@ from contextlib import chdir, contextmanager, redirect_stdout
 import nbformat
 import pytest
 from margins_instructor.publish import recording, stamps
+from margins_instructor.publish.contents import library, tested_library
 from margins_instructor.publish.folder import read_all, write_all
 from margins_instructor.publish.site import runtime, website
 from nbclient import NotebookClient
@@ -21,6 +22,7 @@ from tests.coursework.classroom import margins
 
 LESSON = "01_margins.ipynb"
 REAL = course.notebooks_folder()
+DIGESTS = tested_library.FILE
 # Stands in for a lesson's checks, so that each kernel starts quickly.
 CHECKS = """\
 class check:
@@ -116,6 +118,11 @@ def test_the_course_as_it_comes_is_recorded():
     notebooks = {str(name): recording.read(REAL / name) for name in names}
     assert not [name for name, each in notebooks.items() if stamps.changed_code(each)]
     assert not [name for name, each in notebooks.items() if not stamps.has_recorded_outputs(each)]
+
+
+def test_its_outputs_were_confirmed_with_this_library(monkeypatch):
+    monkeypatch.setattr(tested_library, "FILE", DIGESTS)
+    assert not tested_library.changed_files(), "Run: uv run python -m scripts.confirm"
 
 
 def test_prose_can_be_edited_and_what_was_typed_in_the_page_stays_behind(clone):
@@ -230,6 +237,26 @@ def test_a_listed_table_that_a_lesson_reads_without_naming_it(clone):
     write_all(clone.notebooks, {"data/birds.txt": b"robin"})
     said = clone.say("publish", clone.out, "--data", "birds.txt", status=1)
     assert "not what the code gives" in said
+
+
+@pytest.mark.parametrize(
+    ("module", "is_run"),
+    [
+        ("datasets.py", True),
+        ("labs/margins.py", True),
+        ("labs/kernels.py", False),
+        ("questions/margins.py", False),
+        ("my_script.py", False),
+    ],
+)
+def test_a_lesson_is_run_once_after_a_change_to_the_library(clone, monkeypatch, module, is_run):
+    with clone.editing() as notebook:
+        notebook.cells[START].source += "\nimport margin_lib.labs.margins"
+    clone.say("record", clone.notebooks / LESSON)
+    edited = library.every_file() | {f"margin_lib/{module}": b"# edited"}
+    monkeypatch.setattr(library, "every_file", lambda: edited)
+    assert ("Running" in clone.publish()) == is_run
+    assert "Running" not in clone.publish()
 
 
 def test_a_module_goes_out_only_if_the_course_leads_to_it(clone, tmp_path, monkeypatch):

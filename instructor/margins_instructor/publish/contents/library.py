@@ -1,14 +1,14 @@
 """The files of margin_lib that go with an edition."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path, PurePosixPath
 
 import margin_lib
 import margins_instructor
 from margin_lib.course import with_lf
-from margin_lib.syllabus import LESSONS, table_source
+from margin_lib.syllabus import LESSONS, Lesson, table_source
 from margins_instructor.publish.contents.publications import Publication
 from margins_instructor.publish.folder import Files
 
@@ -23,25 +23,30 @@ COMMAND = "margin_lib.cli"
 
 def files(publication: Publication) -> Files:
     """What the course uses of it, less the modules of lessons that are not released."""
-    imported = re.findall(r"\w+", " ".join(IMPORTED.findall(_code(publication))))
-    withheld = {
-        f"margin_lib/{kind}/{lesson.topic}.py"
-        for lesson in LESSONS
-        for kind in BY_LESSON
-        if lesson.file not in publication.notebooks
-        and (lesson.topic not in imported or kind == "questions")
-    }
+    unreleased = [lesson for lesson in LESSONS if lesson.file not in publication.notebooks]
+    withheld = not_imported_by(_code(publication), unreleased)
     withheld.update(strays(publication))
-    found = {name: content for name, content in _everything().items() if name not in withheld}
+    found = {name: content for name, content in every_file().items() if name not in withheld}
     if tuple(publication.syllabus) != LESSONS and TABLE in found:
         found[TABLE] = table_source(publication.syllabus).encode()
     _refuse_data_in_the_library(found)
     return found
 
 
+def not_imported_by(code: str, lessons: Iterable[Lesson] = LESSONS) -> set[str]:
+    """These lessons' questions, and their labs and checks unless this code imports them."""
+    imported = re.findall(r"\w+", " ".join(IMPORTED.findall(code)))
+    return {
+        f"margin_lib/{kind}/{lesson.topic}.py"
+        for lesson in lessons
+        for kind in BY_LESSON
+        if kind == "questions" or lesson.topic not in imported
+    }
+
+
 def strays(publication: Publication) -> list[str]:
     """The files that no part of the course leads to, such as a lecturer's own script."""
-    everything = _everything()
+    everything = every_file()
     modules = [f"margin_lib.{kind}.{lesson.topic}" for lesson in LESSONS for kind in BY_LESSON]
     unread = [_code(publication), COMMAND, *modules, *_instructors_code()]
     used: set[str] = set()
@@ -97,7 +102,7 @@ def _refuse_data_in_the_library(outgoing: Files) -> None:
             )
 
 
-def _everything() -> Files:
+def every_file() -> Files:
     paths = _paths().items()
     return {name: with_lf(path.read_bytes()) for name, path in paths if path.suffix in SUFFIXES}
 

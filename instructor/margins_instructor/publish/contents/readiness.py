@@ -18,7 +18,7 @@ from margin_lib.exercises.verdict import Status
 from margin_lib.words import count
 from margins_instructor.publish import recording, stamps
 from margins_instructor.publish.cache import key
-from margins_instructor.publish.contents import data
+from margins_instructor.publish.contents import data, library, tested_library
 from margins_instructor.publish.contents.publications import PRACTICE, Publication
 from margins_instructor.publish.folder import digest, write_all
 from margins_instructor.publish.recording import name_cell
@@ -33,11 +33,14 @@ class NotReady(Exception):
 
 def checked(publication: Publication) -> Publication:
     """The publication, with the right outputs. Otherwise each unfit notebook is named."""
+    changed_files = tested_library.changed_files()
+    if changed_files:
+        changed_files -= set(library.strays(publication))
     run_here = set()
     refused = 0
     for name in publication.notebooks:
         try:
-            if _make_ready(publication, name):
+            if _make_ready(publication, name, changed_files):
                 run_here.add(name)
         except NotReady as problem:
             print(f"{name}: {problem}\n", file=sys.stderr)
@@ -47,7 +50,7 @@ def checked(publication: Publication) -> Publication:
     return replace(publication, run_here=run_here)
 
 
-def _make_ready(publication: Publication, name: str) -> bool:
+def _make_ready(publication: Publication, name: str, changed_files: set[str]) -> bool:
     """Give a notebook outputs that are never those of its owner's kernel. Says if it was run."""
     notebook = publication.notebooks[name]
     path = publication.folder / name
@@ -64,7 +67,7 @@ def _make_ready(publication: Publication, name: str) -> bool:
         _refuse_changed_exercises(path, notebook, way_back)
         _refuse_unrecorded_code(path, notebook)
 
-    trusted = _trusted_cells(publication, name)
+    trusted = _trusted_cells(publication, name, changed_files)
     right = trusted or _run(publication, name)
     _refuse_answers(path, right, way_back)
     if not publication.is_an_edition:
@@ -77,12 +80,16 @@ def _make_ready(publication: Publication, name: str) -> bool:
     return not trusted
 
 
-def _trusted_cells(publication: Publication, name: str) -> list[NotebookNode]:
+def _trusted_cells(
+    publication: Publication, name: str, changed_files: set[str]
+) -> list[NotebookNode]:
     """Its code cells as the course recorded them, or none if a run might give something else."""
     cells = stamps.code_cells(publication.notebooks[name])
     code = "\n".join(_sources(cells))
     original = course.notebooks_folder() / name
-    if not original.is_file() or data.may_read_own(code, publication.data):
+    if not original.is_file():
+        return []
+    if tested_library.may_affect(changed_files, code) or data.may_read_own(code, publication.data):
         return []
     ours = recording.read(original)
     if stamps.changed_code(ours) or not stamps.has_recorded_outputs(ours):
