@@ -7,6 +7,7 @@ from pathlib import Path
 from margins_instructor.publish import recording, stamps
 
 from margin_lib import course
+from scripts.generate.confirming import confirm_outputs, refuse_unconfirmed
 from scripts.generate.files import ROOT, outdated
 
 
@@ -26,7 +27,13 @@ def record_changed(exercises: bool) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser("python -m scripts.generate", description=__doc__)
     parser.add_argument("--exercises", action="store_true", help="you rewrote an exercise's cell")
+    parser.add_argument(
+        "--check-library", action="store_true", help="only fail if the library is not confirmed"
+    )
     args = parser.parse_args()
+    if args.check_library:
+        refuse_unconfirmed()
+        return
 
     record_changed(args.exercises)  # first, since a lesson's time counts the labs in its outputs
     try:
@@ -37,6 +44,7 @@ def main() -> None:
         course.write_whole(path, text.encode())
         print(f"Rewrote {path.relative_to(ROOT)}")
     record_changed(args.exercises)  # a new lesson has just added a code cell to practice.ipynb
+    confirm_outputs()
 
 
 if __name__ == "__main__":

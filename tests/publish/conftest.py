@@ -13,5 +13,5 @@ def present_digests(tmp_path_factory):
 
 @pytest.fixture(autouse=True)
 def confirmed_library(present_digests, monkeypatch):
-    """After a change to the library only one test fails, and no other has to run the lessons."""
+    """An edit to the library makes no test run the lessons: nbval does that, in the same suite."""
     monkeypatch.setattr(tested_library, "FILE", present_digests)

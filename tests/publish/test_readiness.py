@@ -9,7 +9,7 @@ from contextlib import chdir, contextmanager, redirect_stdout
 import nbformat
 import pytest
 from margins_instructor.publish import recording, stamps
-from margins_instructor.publish.contents import library, tested_library
+from margins_instructor.publish.contents import library
 from margins_instructor.publish.folder import read_all, write_all
 from margins_instructor.publish.site import runtime, website
 from nbclient import NotebookClient
@@ -22,7 +22,6 @@ from tests.coursework.classroom import margins
 
 LESSON = "01_margins.ipynb"
 REAL = course.notebooks_folder()
-DIGESTS = tested_library.FILE
 # Stands in for a lesson's checks, so that each kernel starts quickly.
 CHECKS = """\
 class check:
@@ -118,11 +117,6 @@ def test_the_course_as_it_comes_is_recorded():
     notebooks = {str(name): recording.read(REAL / name) for name in names}
     assert not [name for name, each in notebooks.items() if stamps.changed_code(each)]
     assert not [name for name, each in notebooks.items() if not stamps.has_recorded_outputs(each)]
-
-
-def test_its_outputs_were_confirmed_with_this_library(monkeypatch):
-    monkeypatch.setattr(tested_library, "FILE", DIGESTS)
-    assert not tested_library.changed_files(), "Run: uv run python -m scripts.confirm"
 
 
 def test_prose_can_be_edited_and_what_was_typed_in_the_page_stays_behind(clone):

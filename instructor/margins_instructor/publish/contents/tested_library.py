@@ -1,7 +1,7 @@
 """Whether margin_lib is still the one with which the course's stored outputs were last confirmed.
 
 Outputs need not be recorded again after most changes to the library, so a notebook's own stamps
-cannot say. One file has the digests instead, and `python -m scripts.confirm` writes it. While it
+cannot say. One file has the digests instead, and `python -m scripts.generate` writes it. While it
 is out of date, publishing is slower, and never wrong.
 """
 

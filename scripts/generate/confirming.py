@@ -1,9 +1,6 @@
 """After a change to margin_lib, confirm that the notebooks still give their stored outputs.
 
-uv run python -m scripts.confirm
-
-It runs each notebook that the change may affect, under nbval. If all pass, it notes the library's
-digests, and `margins publish` then has no need to run them.
+The library's digests are then noted, and `margins publish` has no need to run the notebooks.
 """
 
 import json
@@ -15,6 +12,7 @@ from margins_instructor.publish import recording, stamps
 from margins_instructor.publish.contents import tested_library
 
 from margin_lib import course
+from scripts.generate.files import ROOT
 
 
 def affected_notebooks() -> list[Path]:
@@ -33,13 +31,17 @@ def note_digests() -> None:
     course.write_whole(tested_library.FILE, text.encode())
 
 
-def main() -> None:
-    notebooks = affected_notebooks()
-    if notebooks and subprocess.run([sys.executable, "-m", "pytest", "-q", *notebooks]).returncode:
-        sys.exit("Mend the library, or `margins record` each notebook that failed. Then try again.")
+def confirm_outputs() -> None:
+    if not tested_library.changed_files():
+        return
+    if notebooks := affected_notebooks():
+        print(f"The library has changed, so nbval runs {len(notebooks)} notebooks.", flush=True)
+        if subprocess.run([sys.executable, "-m", "pytest", "-q", *notebooks]).returncode:
+            sys.exit("Mend the library, or `margins record` each notebook that failed. Then retry.")
     note_digests()
-    print(f"Confirmed. Commit {tested_library.FILE.name} with your change.")
+    print(f"Rewrote {tested_library.FILE.relative_to(ROOT)}")
 
 
-if __name__ == "__main__":
-    main()
+def refuse_unconfirmed() -> None:
+    if changed := sorted(tested_library.changed_files()):
+        sys.exit(f"{changed[0]} has changed. Run: uv run python -m scripts.generate")
