@@ -8,7 +8,7 @@ from filelock import FileLock
 
 from margin_lib.course import notebooks_folder
 from tests.browser import jupyterlab, website
-from tests.coursework.classroom import MARGINS
+from tests.publish.confirmed import MARGINS
 
 
 def need(path, name):
