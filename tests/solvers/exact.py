@@ -3,22 +3,22 @@
 How the answer is found does not matter: `solve` proves it, with no tolerance, before returning.
 """
 
-from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
+from gmpy2 import mpq  # a rational number, several times quicker than fractions.Fraction
 
 
 class Exact(NamedTuple):
     beta: np.ndarray  # alpha y
-    w_squared: Fraction
-    objective: Fraction
+    w_squared: mpq
+    objective: mpq
     scores: np.ndarray  # w.x
-    b_range: tuple[Fraction, Fraction]
+    b_range: tuple[mpq, mpq]
 
 
 def rational(values):
-    return np.vectorize(Fraction, otypes=[object])(np.asarray(values, dtype=float))
+    return np.vectorize(mpq, otypes=[object])(np.asarray(values, dtype=float))
 
 
 def solve(K, y, C, intercept):
@@ -27,7 +27,7 @@ def solve(K, y, C, intercept):
     C = None if C is None else rational(np.broadcast_to(C, len(y)))
     top = [None] * len(y) if C is None else C
     Q = K * np.outer(y, y)
-    alpha = np.array([Fraction(0)] * len(y))
+    alpha = np.array([mpq(0)] * len(y))
     free, gradient = [0] if intercept else [], Q @ alpha - 1
     while True:
         excess = gradient - y * y[free[0]] * gradient[free[0]] if intercept else gradient
@@ -46,7 +46,7 @@ def solve(K, y, C, intercept):
             else:
                 rows = [[*Q[i, free], -sign * Q[i, new]] for i in free]
             moving = [*free, new]
-            step = np.array([*_eliminate(rows)[: len(free)], Fraction(sign)])
+            step = np.array([*_eliminate(rows)[: len(free)], mpq(sign)])
             change = Q[:, moving] @ step
             curvature, slope = change[moving] @ step, gradient[moving] @ step
             stops = [(-slope / curvature, -1)] if curvature else []
@@ -69,7 +69,7 @@ def solve(K, y, C, intercept):
 
 
 def _eliminate(rows):
-    rows = [[Fraction(entry) for entry in row] for row in rows]
+    rows = [[mpq(entry) for entry in row] for row in rows]
     for k in range(len(rows)):
         pivot = next(i for i in range(k, len(rows)) if rows[i][k])
         rows[k], rows[pivot] = rows[pivot], rows[k]
