@@ -17,9 +17,13 @@ BIRDS = "wing,ring,kind\n" + "".join(
 
 @pytest.fixture
 def form(tmp_path):
+    """Every test starts from the same report, so its pictures are not drawn. Later ones are."""
     path = tmp_path / "first.csv"
     path.write_text("x,sign\n1,no\n4,yes\n")
-    return ReportForm(path, label="sign")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("margin_lib.own_data.report.pictures.draw", lambda report, name: None)
+        patch.setattr("margin_lib.scene.still.png", lambda figure: ("", 0))
+        return ReportForm(path, label="sign")
 
 
 def upload(form, text, name="birds.csv", size=None):
