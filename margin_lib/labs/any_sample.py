@@ -57,7 +57,8 @@ def window(X: Array, intercept: bool) -> Axes:
 
 
 def sample_scene(state: Sample, axes: Axes, intercept: bool) -> Scene:
-    X, y = state.X, state.y
+    X = state.X
+    y = state.y
     drawn = fit_and_draw(axes, X, y, intercept=intercept, C=state.C)
     support = draw.circled(X[drawn.fit.support] if drawn.fit else [], label="support vector")
     points = draw.draggable_sample(X, y, size=7 if len(y) <= 60 else 4)

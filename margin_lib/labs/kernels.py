@@ -231,7 +231,8 @@ def _outcome(setting: Setting, contradictory: bool) -> tuple[list[Shape], Array,
 
 
 def kernel_scene(state: Setting) -> Scene:
-    X, y = state.X, state.y
+    X = state.X
+    y = state.y
     contradictory = bool((squared_distances(X[y > 0], X[y < 0]) < ROUNDING**2).any())
     shapes, support, readout = _outcome(state, contradictory)
     goal_settings = state.kernel == "Gaussian" and state.hard
@@ -370,7 +371,8 @@ def _gram_panel(K: Array, y: Array) -> Panel:
 
 
 def similarity_scene(state: Setting) -> Scene:
-    X, y = state.X, state.y
+    X = state.X
+    y = state.y
     K = state.against_sample(X)
     same_class = np.outer(y, y) > 0
     within = K[same_class & ~np.eye(len(y), dtype=bool)].mean()

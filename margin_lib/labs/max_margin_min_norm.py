@@ -132,7 +132,8 @@ def shrink_w() -> Lab[CandidateWeights]:
 
 
 def touch_scene(state: Sample) -> Scene:
-    X, y = state.X, state.y
+    X = state.X
+    y = state.y
     drawn = fit_and_draw(DATA_SPACE, X, y, intercept=False)
     fit = drawn.fit
     readout = drawn.readout

@@ -141,7 +141,8 @@ def _length_of_run(run: PerceptronRun, R: float, gamma: float) -> str:
 
 
 def stepping_scene(state: Stepping) -> Scene:
-    X, y = state.X, state.y
+    X = state.X
+    y = state.y
     run = ml.perceptron(X, y, intercept=False, max_updates=MOST_SHOWN + 1)
     history = run.w_history
     t = state.t
@@ -236,7 +237,8 @@ def _compare_margins(margin: float, widest: float) -> tuple[str, bool]:
 
 
 def stopping_scene(state: Sample) -> Scene:
-    X, y = state.X, state.y
+    X = state.X
+    y = state.y
     widest = fit_and_draw(WIDE_PLANE, X, y, intercept=True)
     shapes: list[Shape] = []
     band = np.empty((0, 2))

@@ -101,7 +101,8 @@ def fitted(state: Sample) -> tuple[SoftMargin | None, Array, list[Shape], str]:
 
 
 def slack_scene(state: Sample) -> Scene:
-    X, y = state.X, state.y
+    X = state.X
+    y = state.y
     fit, margins, plane, readout = fitted(state)
     with_slack = np.flatnonzero(margins < 1 - ROUNDING)
     wrong = np.flatnonzero(margins <= ROUNDING)
@@ -143,7 +144,8 @@ def price_of_slack() -> Lab[Sample]:
 
 
 def multipliers_scene(state: Sample) -> Scene:
-    X, y = state.X, state.y
+    X = state.X
+    y = state.y
     fit, margins, plane, readout = fitted(state)
     steps = [(LOWEST, 1), (1, 1), (1, 0), (HIGHEST, 0)]
     curve: list[Shape] = [Line(steps, "accent", label="what the KKT conditions allow")]

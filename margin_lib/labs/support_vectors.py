@@ -123,7 +123,8 @@ def class_hulls(X: Array, y: Array) -> dict[float, Array]:
 
 
 def hulls_scene(state: Sample) -> Scene:
-    X, y = state.X, state.y
+    X = state.X
+    y = state.y
     drawn = fit_and_draw(PLANE, X, y, intercept=True)
     hulls = class_hulls(X, y)
     shapes = [*draw_hulls(hulls), *drawn.shapes]
@@ -359,7 +360,8 @@ def still_to_do(state: Sample) -> str:
 
 
 def multipliers_scene(state: Sample) -> Scene:
-    X, y = state.X, state.y
+    X = state.X
+    y = state.y
     drawn = fit_and_draw(PLANE, X, y, intercept=True)
     shapes = [*draw_hulls(class_hulls(X, y)), *drawn.shapes]
     names = [LETTERS.get((first, second), "") for first, second in X.tolist()]
