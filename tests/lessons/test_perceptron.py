@@ -45,7 +45,7 @@ def test_stepping_follows_the_updates_worked_by_hand_and_halts_at_the_last():
         scene = press(lab, "Step")
     assert not controls(lab)["Step"].enabled
     assert lab.state.t == 6 and "No error is left" in scene.readout
-    assert choose(lab, "t", perceptron.SHOWN).readout == scene.readout
+    assert choose(lab, "t", perceptron.MOST_SHOWN).readout == scene.readout
     assert controls(lab)["t"].value == 6
 
 

@@ -71,7 +71,7 @@ def test_no_arrangement_meets_the_goal_with_twenty_points(rare):
     """A fit's errors are unseen points, so a bad sample leaves out at least 10% of the mass."""
     state = labs.Population(rare=rare, n=20)
     chances = [(state.masses[list(s)].sum(), o[0]) for s, o in labs.outcomes(state).items()]
-    assert sum(chance for seen, chance in chances if seen <= 0.9 + 1e-9) < labs.OFTEN
+    assert sum(chance for seen, chance in chances if seen <= 0.9 + 1e-9) < labs.GOAL_SHARE
 
 
 def test_drawing_again_changes_the_sample():
