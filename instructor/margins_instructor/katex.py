@@ -6,6 +6,7 @@ import contextlib
 import functools
 import threading
 from importlib.metadata import distribution
+from pathlib import Path
 
 from py_mini_racer import JSEvalException, JSOOMException, JSTimeoutException, MiniRacer, mini_racer
 
@@ -57,7 +58,7 @@ def render(latex: str, display: bool) -> str:
 def _engine() -> MiniRacer:
     script = distribution("sphinxcontrib-katex").locate_file("sphinxcontrib/katex.min.js")
     engine = _open_engine.enter_context(mini_racer(_event_loop()))
-    engine.eval(script.read_text(encoding="utf-8"))
+    engine.eval(Path(str(script)).read_text(encoding="utf-8"))
     engine.eval(RENDER)
     engine.set_hard_memory_limit(MAX_MEMORY)
     return engine

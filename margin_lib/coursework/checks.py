@@ -124,7 +124,7 @@ def _module_name(name: str) -> str | None:
 @contextlib.contextmanager
 def _imports_unwatched() -> Iterator[None]:
     """Loading a library is not calling it, and would take twice as long if it were watched."""
-    machinery: Any = importlib._bootstrap  # type: ignore[attr-defined]
+    machinery: Any = importlib._bootstrap
     load = machinery._find_and_load  # which every kind of import calls for a new module
 
     def load_unwatched(*args: Any) -> Any:
