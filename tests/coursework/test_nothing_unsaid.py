@@ -105,6 +105,30 @@ def test_a_name_without_its_accents_is_only_a_suggestion(office):
     assert "near Zoë Ray" in marks["held: Zoe Ray"]["note"]
 
 
+def test_a_run_names_untouched_wrong_and_mailed_notebooks(office, capsys):
+    files = {"arlopia_11_1_quiz.ipynb": office.notebook(), "bextom_12_2_quiz.ipynb": office.right()}
+    office.receive(files, CANVAS)
+    assert "untouched notebook, which earns 0: 'Arlo, Pia'." in capsys.readouterr().out
+
+    lesson = {"cells": [{"cell_type": "code", "source": "1 + 1", "metadata": {}}]}
+    office.receive(office.put("Pia Arlo.ipynb", lesson))
+    assert "a wrong file, as their notes say: 'Arlo, Pia'." in capsys.readouterr().out
+
+    office.receive(office.put("Uma Cole.ipynb", office.right()))
+    office.decide("penalty", "10")
+    assert "'Cole, Uma' did not come through the platform" in capsys.readouterr().out
+    office.decide("late", "Uma Cole", "0")
+    assert "did not come through" not in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("roster", [CANVAS, "name\nPia Arlo\nTom Bex\n"])
+def test_our_own_import_is_no_roster(office, capsys, roster):
+    office.receive({"arlopia_11_1_quiz.ipynb": office.right()}, roster)
+    ours = ["--roster", office.folder / "return/quiz/marks.csv", "--no-sandbox"]
+    assert margins("grade", "quiz", "--course", office.folder, *ours) == 1
+    assert "is a file of marks for import" in capsys.readouterr().err
+
+
 def troubles(office):
     """Exports that need the instructor, each with its roster."""
     odd = "-Bo \x1b[2J 'Ray' $HOME"

@@ -125,12 +125,13 @@ def test_a_gradebook_with_semicolons_keeps_its_form(office):
     assert filled_export(office).decode().endswith("Arlo, Pia;11;A;400,00\r\n")
 
 
-def test_the_marks_given_back_as_the_roster_do_not_lose_their_scale(office, capsys):
+def test_a_gradebook_with_no_maximum_gives_no_import(office, capsys):
     export = {"arlopia_11_901_quiz.ipynb": office.half()}
     office.receive(export, GRADEBOOK)
     first = returned(office, "marks.csv")
     assert importers.canvas_marks(first, {}) == {("11", "501"): 8}
-    office.receive(export, first)
+    lines = [line for line in GRADEBOOK.splitlines(keepends=True) if "Points Possible" not in line]
+    office.receive(export, "".join(lines))
     assert "no Points Possible row" in capsys.readouterr().out
     assert not list(office.folder.glob("return/quiz/*.csv"))
     office.receive(export, GRADEBOOK)

@@ -32,6 +32,7 @@ ANONYMOUS = "anon_"
 MAX_CODE_DIGITS = 4  # a course's number has no more, and a student's has no fewer
 POINTS_ROW = "Points Possible"
 PLACEHOLDERS = (POINTS_ROW, "Student, Test", "Test Student")  # Student View makes the second
+IMPORT_COLUMNS = ["Student", "ID", "Section"]  # and then the assignment's
 EXCUSED = "EX"
 NOT_ASSIGNED = "N/A"
 ASSIGNMENT = re.compile(r"(?P<title>.*) \((?P<id>\d+)\)")
@@ -98,6 +99,13 @@ def is_gradebook(table: Table) -> bool:
     header = table.header
     named = header[:2] == ["Student", "ID"] or header[:3] == ["LastName", "FirstName", "ID"]
     return named and ("Section" in header or any(map(_is_points_row, table.rows)))
+
+
+def is_our_import(table: Table) -> bool:
+    """Whether it is a file of marks that we wrote, which lists only some of the class."""
+    *start, last = table.header
+    has_one_assignment = start == IMPORT_COLUMNS and bool(ASSIGNMENT.fullmatch(last))
+    return has_one_assignment and not any(map(_is_points_row, table.rows))
 
 
 def amount(cell: str) -> float | None:
@@ -265,7 +273,7 @@ def _fill(
     separator = ";" if table.separator == ";" else ","
     return (
         Table(table.header, rows, separator),
-        Table(["Student", "ID", "Section", table.header[column]], new, separator),
+        Table([*IMPORT_COLUMNS, table.header[column]], new, separator),
     )
 
 

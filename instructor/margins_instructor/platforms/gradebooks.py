@@ -13,6 +13,8 @@ def read_people(table: Table) -> tuple[Platform, list[Person]]:
         if moodle_worksheet.is_our_import(table, columns):
             raise ValueError("is a file of marks for import. Give Moodle's own grading worksheet.")
         return Platform.MOODLE, moodle_worksheet.people(table, columns)
+    if table.header == PLAIN_COLUMNS or canvas.is_our_import(table):
+        raise ValueError("is a file of marks for import. Give the whole class's list or gradebook.")
     if canvas.is_gradebook(table):
         return Platform.CANVAS, canvas.people(table)
     people = class_list.people(table)

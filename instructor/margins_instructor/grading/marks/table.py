@@ -73,6 +73,19 @@ class Row:
         )
 
     @property
+    def has_doubtful_file(self) -> bool:
+        """Whether the student may have meant another notebook to count."""
+        if not self.sheet:
+            return False
+        counted = self.sheet.choice.copy.hand_in
+        for hand_in in self.submitter.hand_ins:
+            uses = {self.uses[file] for file in hand_in.files if file.kind is FileKind.NOTEBOOK}
+            is_useless = bool(uses) and uses <= {FileUse.OTHER_NOTEBOOK, FileUse.NOT_A_NOTEBOOK}
+            if is_useless and not (counted and counted.is_later_than(hand_in)):
+                return True
+        return self.sheet.choice.to_check
+
+    @property
     def label(self) -> str:
         return self.submitter.label
 

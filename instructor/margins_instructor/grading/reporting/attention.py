@@ -12,6 +12,7 @@ from margins_instructor.grading.intake.decisions import Action, Decision, last
 from margins_instructor.grading.intake.store import FileUse
 from margins_instructor.grading.marks import lateness
 from margins_instructor.grading.marks.table import Row, Status
+from margins_instructor.platforms.base import Platform
 
 ANY_STUDENT = "STUDENT"
 WITH_A_NAME = f"with a name or an id in place of {ANY_STUDENT}"
@@ -50,6 +51,8 @@ def doubts(
         *_on_objections(commands, people),
         *_on_lateness(commands, people),
         *_on_idle_penalty(rows, last(decisions, Action.PENALTY)),
+        *_on_mailed_work(people, last(decisions, Action.PENALTY)),
+        *_on_wrong_files(people),
         *_on_whole_marks(commands, people),
         *_on_missing_downloads(people),
         *attribution.warnings,
@@ -158,6 +161,38 @@ def _on_idle_penalty(rows: list[Row], rule: Decision | None) -> list[str]:
         f"The late penalty applies to nobody so far. If work was late, {remedy}record it with the "
         "decision `late`."
     ]
+
+
+def _on_mailed_work(rows: list[Row], rule: Decision | None) -> list[str]:
+    """Where a platform judges the rest of the class, work sent by hand would escape the penalty."""
+    by_hand = []
+    on_platform = []
+    for row in rows:
+        if not row.sheet:
+            continue
+        actions = {decision.action for decision in row.submitter.decisions}
+        if row.sheet.choice.copy.file.sender.platform is not Platform.PLAIN:
+            on_platform.append(row.label)
+        elif not actions & {Action.LATE, Action.EXTEND}:
+            by_hand.append(row.label)
+    if not (rule and rule.amount and by_hand and on_platform):
+        return []
+    return [
+        f"The work of {listing(by_hand)} did not come through the platform, so it counts as on "
+        "time. Record the days with the decision `late`. On time is 0."
+    ]
+
+
+def _on_wrong_files(rows: list[Row]) -> list[str]:
+    """These students may have meant to hand in something else."""
+    untouched = [row.label for row in rows if row.sheet and row.sheet.untouched]
+    doubtful = [row.label for row in rows if row.has_doubtful_file]
+    lines = []
+    if untouched:
+        lines.append(f"These handed in an untouched notebook, which earns 0: {listing(untouched)}.")
+    if doubtful:
+        lines.append(f"These may have sent a wrong file, as their notes say: {listing(doubtful)}.")
+    return lines
 
 
 def _on_whole_marks(commands: Commands, rows: list[Row]) -> list[str]:

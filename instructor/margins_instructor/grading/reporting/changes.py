@@ -17,6 +17,7 @@ from margins_instructor.platforms.returning import MARKS
 from margins_instructor.platforms.spreadsheet import number
 
 FILE = "returned.json"
+MAX_PARTS = 3  # that are listed one by one, when other work is the cause
 
 
 @dataclass(frozen=True)
@@ -230,23 +231,32 @@ def _causes(old: Standing, new: Standing, row: Row) -> list[str]:
         causes.append(
             f"other work now counts ({name})" if name else "the notebook no longer counts"
         )
-    both_have_marks = bool(old.points and new.points)
-    for part in old.points | new.points:
-        was = old.points.get(part)
-        now = new.points.get(part)
-        if was != now and both_have_marks:
-            grounds = _differences(old.grounds.get(part, []), new.grounds.get(part, []))
-            by_hand = part in old.by_hand + new.by_hand or bool(grounds)
-            if not by_hand and old.checks not in ("", new.checks):
-                causes.append("the master's code or data changed")
-            how = "by hand" if by_hand else "automatic"
-            causes.append(f"{part} from {_points(was)} to {_points(now)} ({how})")
-            causes += [f"{part} {difference}" for difference in grounds]
+    causes += _changed_parts(old, new)
     causes += _differences(old.policy, new.policy)
     if not new.final:
         causes += [mark.note for mark in row.marks if mark.note and mark.points is None]
         causes += row.holds + (row.submitter.notes if row.submitter.awaited else [])
     return list(dict.fromkeys(causes)) or [row.note or f"the row is {row.status}"]
+
+
+def _changed_parts(old: Standing, new: Standing) -> list[str]:
+    if not (old.points and new.points):
+        return []
+    parts = [one for one in old.points | new.points if old.points.get(one) != new.points.get(one)]
+    causes = []
+    for place, part in enumerate(parts):
+        grounds = _differences(old.grounds.get(part, []), new.grounds.get(part, []))
+        by_hand = part in old.by_hand + new.by_hand or bool(grounds)
+        if not by_hand and old.checks not in ("", new.checks):
+            causes.append("the master's code or data changed")
+        if not by_hand and old.work != new.work and place >= MAX_PARTS:
+            causes.append("other automatic marks changed with it")
+            continue
+        was = _points(old.points.get(part))
+        now = _points(new.points.get(part))
+        causes.append(f"{part} from {was} to {now} ({'by hand' if by_hand else 'automatic'})")
+        causes += [f"{part} {difference}" for difference in grounds]
+    return causes
 
 
 def _differences(old: list[str], new: list[str]) -> list[str]:

@@ -212,7 +212,7 @@ def _needs_a_person(row: Row) -> bool:
     unusual = row.status in (Status.HELD, Status.UNREADABLE, Status.TIMED_OUT)
     unsettled = any(m.points is None and (m.note or m.outcome) for m in row.marks)
     doubtful = row.submitter.awaited or row.submitter.to_check or row.submitter.unlisted
-    wrong_file = row.sheet is not None and (row.sheet.untouched or row.sheet.choice.to_check)
+    wrong_file = row.has_doubtful_file or (row.sheet is not None and row.sheet.untouched)
     return unusual or unsettled or doubtful or wrong_file
 
 
