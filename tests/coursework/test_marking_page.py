@@ -152,6 +152,9 @@ def test_a_class_is_marked_by_keyboard_through_a_changed_item_and_a_lost_server(
         page.get_by_label("Edit item 4").press("Enter")
         expect(page.get_by_text("This changes 2 marked answers.")).to_be_visible()
         keys.type("0.25\n")
+        points = page.locator(".apply strong")
+        expect(points.last).to_have_text("−0.25")
+        assert points.last.bounding_box()["height"] == points.first.bounding_box()["height"]
         proofs |= {first: 2, second: 2.75, third: 2.25}
         page.get_by_label("List the 2 answers with item 4").press("Enter")
         page.locator("#list-names").press("Space")
