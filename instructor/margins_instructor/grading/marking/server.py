@@ -36,7 +36,7 @@ NO_TOKEN = "Open the address that `margins mark` printed, with its token."
 
 
 @dataclass(frozen=True)
-class Claim:
+class OpenAnswer:
     """The answer that a page has open, and when it last said so."""
 
     answer: tuple
@@ -48,7 +48,7 @@ class ServedCourse:
     token: str
     assignments: Callable[[], list[str]]
     classwork: Callable[[str], Classwork]
-    claims: dict[str, Claim] = field(default_factory=dict)  # by the id of the page
+    claims: dict[str, OpenAnswer] = field(default_factory=dict)  # by the id of the page
 
     def claim(self, page: str, answer: tuple) -> bool:
         """False if another page has the answer open."""
@@ -57,7 +57,7 @@ class ServedCourse:
         for claim in self.claims.values():
             if claim.answer == answer and now - claim.time < OPEN_FOR:
                 return False
-        self.claims[page] = Claim(answer, now)
+        self.claims[page] = OpenAnswer(answer, now)
         return True
 
 
