@@ -125,3 +125,20 @@ def test_the_how_to_has_no_questions(tmp_path, capsys):
     assert quiz(tmp_path, "--lessons", "12") == 1 and "how-to" in capsys.readouterr().err
     assert quiz(tmp_path, "--lessons", "11-13") == 0
     assert {row[2] for row in key_rows(tmp_path)} == {"11", "13"}
+
+
+@pytest.mark.parametrize(
+    ("sign", "out"),
+    [
+        ("edition.toml", "quizzes/week-1"),
+        ("site/.margins-published.json", "site/q"),
+        ("course/.margins-published.json", "q"),
+        (".margins-published.json", "."),
+    ],
+)
+def test_no_answers_are_written_where_others_may_read_them(tmp_path, capsys, sign, out):
+    (tmp_path / sign).parent.mkdir(exist_ok=True)
+    (tmp_path / sign).touch()
+    before = sorted(tmp_path.rglob("*"))
+    assert quiz(tmp_path / out, "--lessons", "1") == 1
+    assert "outside it" in capsys.readouterr().err and sorted(tmp_path.rglob("*")) == before

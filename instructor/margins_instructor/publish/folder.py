@@ -15,6 +15,7 @@ from margin_lib.course import with_lf, write_whole
 Files = dict[str, bytes]  # by their paths inside a folder, written with /
 Options = dict[str, str]  # as on the command line, such as {"lessons": "1-4"}
 Changes = dict[str, bytes | None]  # each file's new content, or None to delete it
+EDITION_FILE = "edition.toml"
 RECORD = ".margins-published.json"
 OPTIONS = "/options"  # their key in the record, whose other keys are the files
 NOT_ON_WINDOWS = re.compile(
@@ -47,6 +48,15 @@ def refuse_unportable(names: Iterable[str]) -> None:
             raise ValueError(f"Rename {name}: on Windows or a Mac it is the same file as {twin}.")
         if any(map(NOT_ON_WINDOWS.search, name.split("/"))):
             raise ValueError(f"Rename {name}: Windows allows no such name, so could not clone it.")
+
+
+def shared_folder_around(path: Path) -> Path | None:
+    """The edition or published folder that a path is in. Either is meant to be pushed or served."""
+    signs = EDITION_FILE, RECORD, f"site/{RECORD}", f"course/{RECORD}"
+    for folder in path, *path.parents:
+        if any(os.path.isfile(folder / sign) for sign in signs):
+            return folder
+    return None
 
 
 class PublishedFolder:

@@ -16,6 +16,7 @@ from margin_lib import words
 from margin_lib.syllabus import LESSONS, CoursePart
 from margins_instructor.arguments import count, lesson_numbers, path
 from margins_instructor.platforms import quizzes
+from margins_instructor.publish.folder import shared_folder_around
 
 if TYPE_CHECKING:
     from margins_instructor.quiz.selection import Chosen
@@ -31,6 +32,11 @@ TITLE = "Margins"
 
 
 def run(args: argparse.Namespace) -> None:
+    if shared := shared_folder_around(args.folder):
+        raise ValueError(
+            f"A quiz holds its answers, and {shared} is an edition or a published folder, which "
+            "others may read. Nothing was written. Choose a private folder outside it."
+        )
     if args.edition:
         _follow_the_edition(args)
     args.title = TITLE if args.title is None else args.title

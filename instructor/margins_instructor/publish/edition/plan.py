@@ -13,8 +13,9 @@ from margin_lib import course, syllabus
 from margin_lib.syllabus import Lesson
 from margin_lib.words import count
 from margins_instructor.publish import recording
+from margins_instructor.publish.folder import EDITION_FILE
 
-FILE = "edition.toml"
+FILE = EDITION_FILE
 NEVER = "never"
 TOP_KEYS = ("title", "lecturer", "solutions", "data", "week")
 WEEK_KEYS = ("starts", "title", "lessons", "note", "problem_set", "deadline", "solutions")

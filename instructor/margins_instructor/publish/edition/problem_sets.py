@@ -21,8 +21,8 @@ SECRET = re.compile(rf"BEGIN ({'|'.join(REGIONS)})|@hidden\(")
 # A blank answer in code is its stub, and then nothing or a line such as `return ...`.
 BLANK_CODE = re.compile(rf"{CODE_STUB}\s*(\Z|.*\.\.\.)")
 HOW = (
-    "Run `margins release ps1 --course MARKS`, and name the notebook that it says to give to "
-    "students, or a copy of it"
+    "Run `margins release ps1 --course MARKS`, copy the folder MARKS/release/ps1 into the "
+    "edition, and name that copy"
 )
 
 
@@ -35,7 +35,7 @@ def files(week: Week) -> Files:
     if path.is_dir():
         path /= f"{path.name}.ipynb"
     if path.suffix != ".ipynb" or not path.is_file():
-        raise ValueError(f"{where} must name a notebook, but {path} is none. {HOW}.")
+        raise ValueError(f"{where} leads to {path}, which is no released problem set. {HOW}.")
     if not NAME.fullmatch(path.stem):
         raise ValueError(f"{where} names {path.name}. Rename it with only a-z, 0-9, _ and -.")
     if not _is_as_released(recording.read(path)):
