@@ -33,6 +33,7 @@ from typing import Any
 import numpy as np
 
 DEFAULT_SEED = 0
+SLOW_LIBRARIES = ("numpy.", "scipy.", "sklearn.")  # to import
 
 Check = Callable[..., object]
 
@@ -122,16 +123,17 @@ def _module_name(name: str) -> str | None:
 
 
 @contextlib.contextmanager
-def _imports_unwatched() -> Iterator[None]:
+def _imports_unwatched(libraries: tuple[str, ...]) -> Iterator[None]:
     """Loading a library is not calling it, and would take twice as long if it were watched."""
     machinery: Any = importlib._bootstrap
     load = machinery._find_and_load  # which every kind of import calls for a new module
 
-    def load_unwatched(*args: Any) -> Any:
+    def load_unwatched(name: str, *args: Any) -> Any:
         watch = sys.gettrace()
-        sys.settrace(None)
+        if f"{name}.".startswith(libraries):
+            sys.settrace(None)
         try:
-            return load(*args)
+            return load(name, *args)
         finally:
             sys.settrace(watch)
 
@@ -164,7 +166,7 @@ def guarded(answer: Callable, names: tuple[str, ...], calls: list[str]) -> Calla
             calls.append(functions[id(frame.f_code)])
 
     @functools.wraps(answer)
-    @_imports_unwatched()
+    @_imports_unwatched(prefixes + SLOW_LIBRARIES)
     def watched(*args: Any, **kwargs: Any) -> Any:
         in_this_thread = sys.gettrace()
         in_new_threads = threading.gettrace()

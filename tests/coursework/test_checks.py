@@ -78,3 +78,12 @@ def test_a_forbidden_module_is_not_loaded_and_importing_it_is_no_call(tmp_path, 
     checks.run(lambda f: f(), {"f": lambda: importlib.import_module("a_solver")}, seed=0)
     with pytest.raises(checks.Forbidden, match="a_solver.solve"):
         checks.run(lambda f: f(), {"f": sys.modules.pop("a_solver").solve}, seed=0)
+
+
+def test_a_students_module_is_watched_while_it_loads(tmp_path, monkeypatch):
+    call = "import margin_lib\nmargin_lib.sample_margin([[2]], [1], [1])"
+    (tmp_path / "a_helper.py").write_text(call)
+    monkeypatch.syspath_prepend(tmp_path)
+    checks.forbid("f", "margin_lib")
+    with pytest.raises(checks.Forbidden):
+        checks.run(lambda f: f(), {"f": lambda: importlib.import_module("a_helper")}, seed=0)

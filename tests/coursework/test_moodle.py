@@ -2,7 +2,7 @@
 
 import pytest
 from margins_instructor.platforms import moodle_worksheet
-from margins_instructor.platforms.base import Report, Table
+from margins_instructor.platforms.base import Report, RosterTable
 
 from tests.coursework import importers
 from tests.coursework.classroom import margins
@@ -233,7 +233,7 @@ def test_an_accepted_draft_is_held_again_when_it_changes(office):
 )
 def test_a_status_in_any_language(status, time, expected):
     cells = ["Osallistuja 7", "Pia Arlo", "p@example.org", status, "", "10,00", "Ja", time, "-", ""]
-    reports = moodle_worksheet.reports(Table(list("abcdefghij"), [cells]))
+    reports = moodle_worksheet.reports(RosterTable(list("abcdefghij"), [cells]))
     assert reports == {"7": Report("2026-12-29T20:00:00", **expected)}
 
 

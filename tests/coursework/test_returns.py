@@ -7,7 +7,7 @@ import zipfile
 import nbformat
 import pytest
 from margins_instructor.platforms import canvas
-from margins_instructor.platforms.base import Platform, Sender, Table
+from margins_instructor.platforms.base import Platform, RosterTable, Sender
 from margins_instructor.platforms.returning import CannotImport
 
 from tests.coursework import importers
@@ -181,7 +181,7 @@ def test_an_unclear_column_is_asked_for(office, capsys):
     ],
 )
 def test_which_column_is_the_assignments(titles, marked, expected):
-    table = Table(titles, [["3.00" if marked else "" for _ in titles]])
+    table = RosterTable(titles, [["3.00" if marked else "" for _ in titles]])
     if expected is None:
         with pytest.raises(CannotImport):
             canvas.find_column(table, "ps1", "", alone=True)

@@ -88,7 +88,7 @@ Listing = dict[str, Callable[[], bytes]]
 
 
 @dataclass(frozen=True)
-class Table:
+class RosterTable:
     """A roster as its file has it. Every row is as long as the header."""
 
     header: list[str]

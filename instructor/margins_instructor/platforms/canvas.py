@@ -11,8 +11,8 @@ from margins_instructor.platforms.base import (
     Origin,
     Person,
     Platform,
+    RosterTable,
     Sender,
-    Table,
     bare_id,
 )
 from margins_instructor.platforms.plain import is_title, stem, without_title
@@ -95,13 +95,13 @@ def _is_a_course_code(origins: list[Origin], assignment: str) -> bool:
     )
 
 
-def is_gradebook(table: Table) -> bool:
+def is_gradebook(table: RosterTable) -> bool:
     header = table.header
     named = header[:2] == ["Student", "ID"] or header[:3] == ["LastName", "FirstName", "ID"]
     return named and ("Section" in header or any(map(_is_points_row, table.rows)))
 
 
-def is_our_import(table: Table) -> bool:
+def is_our_import(table: RosterTable) -> bool:
     """Whether it is a file of marks that we wrote, which lists only some of the class."""
     *start, last = table.header
     has_one_assignment = start == IMPORT_COLUMNS and bool(ASSIGNMENT.fullmatch(last))
@@ -118,7 +118,7 @@ def amount(cell: str) -> float | None:
     return float(f"{re.sub('[.,]', '', match[1])}.{match[2] or 0}") if match else None
 
 
-def people(table: Table) -> list[Person]:
+def people(table: RosterTable) -> list[Person]:
     found = []
     for row in class_list.records(table):
         parts = [
@@ -137,7 +137,7 @@ def _is_points_row(row: list[str]) -> bool:
     return row[0].strip() == POINTS_ROW
 
 
-def find_column(table: Table, assignment: str, chosen: str, alone: bool = False) -> int:
+def find_column(table: RosterTable, assignment: str, chosen: str, alone: bool = False) -> int:
     """The assignment's column: the one that was `chosen`, or else the one with its name.
 
     If the assignment is `alone` in its course, a gradebook's only column may have any name. In an
@@ -184,14 +184,14 @@ def _names(title: str, assignment: str) -> bool:
     return _same(assignment, start) or _same(assignment, initials)
 
 
-def _is_free(table: Table, column: int, title: str, assignment: str) -> bool:
+def _is_free(table: RosterTable, column: int, title: str, assignment: str) -> bool:
     """A column with no marks in it, whose title has no other assignment's number."""
     marks = [amount(row[column]) for row in table.rows if not _is_points_row(row)]
     numbers = [{word for word in _words(text) if word.isdigit()} for text in (title, assignment)]
     return all(mark is None for mark in marks) and (not all(numbers) or numbers[1] <= numbers[0])
 
 
-def _points_possible(table: Table, column: int) -> str:
+def _points_possible(table: RosterTable, column: int) -> str:
     for row in table.rows:
         if _is_points_row(row):
             return row[column]
@@ -201,7 +201,7 @@ def _points_possible(table: Table, column: int) -> str:
     )
 
 
-def maximum(table: Table, assignment: str, chosen: str, alone: bool) -> float | None:
+def maximum(table: RosterTable, assignment: str, chosen: str, alone: bool) -> float | None:
     try:
         return amount(_points_possible(table, find_column(table, assignment, chosen, alone)))
     except CannotImport:
@@ -209,7 +209,12 @@ def maximum(table: Table, assignment: str, chosen: str, alone: bool) -> float | 
 
 
 def write_marks(
-    found: Import, table: Table, assignment: str, finals: list[Final], chosen: str, alone: bool
+    found: Import,
+    table: RosterTable,
+    assignment: str,
+    finals: list[Final],
+    chosen: str,
+    alone: bool,
 ) -> None:
     gradebook = _without_groups(table)
     column = find_column(gradebook, assignment, chosen, alone)
@@ -225,19 +230,19 @@ def write_marks(
     ]
 
 
-def _without_groups(table: Table) -> Table:
+def _without_groups(table: RosterTable) -> RosterTable:
     """Canvas would refuse a column of groups, or take it for a new assignment."""
     groups = class_list.group_columns(table)
     header, *rows = (
         [cell for n, cell in enumerate(row) if n not in groups]
         for row in [table.header, *table.rows]
     )
-    return Table(header, rows, table.separator)
+    return RosterTable(header, rows, table.separator)
 
 
 def _fill(
-    table: Table, column: int, marks: dict[str, Final], remarks: list[str]
-) -> tuple[Table, Table]:
+    table: RosterTable, column: int, marks: dict[str, Final], remarks: list[str]
+) -> tuple[RosterTable, RosterTable]:
     """The whole gradebook with one column filled, and the new marks by themselves.
 
     Canvas imports every cell that differs from what it holds, a blank and the points possible
@@ -272,12 +277,12 @@ def _fill(
         new.append([student, id, section, row[column]])
     separator = ";" if table.separator == ";" else ","
     return (
-        Table(table.header, rows, separator),
-        Table([*IMPORT_COLUMNS, table.header[column]], new, separator),
+        RosterTable(table.header, rows, separator),
+        RosterTable([*IMPORT_COLUMNS, table.header[column]], new, separator),
     )
 
 
-def _imported_columns(table: Table) -> range:
+def _imported_columns(table: RosterTable) -> range:
     """The marks and the instructor's own notes, which follow the columns on the student."""
     header = table.header
     return range(header.index("Section") + 1 if "Section" in header else len(header), len(header))

@@ -1,7 +1,7 @@
 """A table of students that may come from anywhere, read by the names of its columns."""
 
 from margin_lib.own_data.tables.columns import tidy
-from margins_instructor.platforms.base import Person, Platform, Table, bare_id
+from margins_instructor.platforms.base import Person, Platform, RosterTable, bare_id
 
 LABELS = ("student", "id", "name", "full name")
 NAMES = ("student", "name", "full name", "student name")
@@ -16,11 +16,11 @@ GROUPS = ("group", "group name", "team")
 NO_HEADER = "must be a table whose header has a column student, id or name."
 
 
-def people(table: Table) -> list[Person]:
+def people(table: RosterTable) -> list[Person]:
     return [found for row in records(table) if (found := person(row)).label]
 
 
-def records(table: Table) -> list[dict[str, str]]:
+def records(table: RosterTable) -> list[dict[str, str]]:
     header = list(map(_column_name, table.header))
     if not {*NAMES, *LAST_NAMES, *IDS} & set(header):
         raise ValueError(NO_HEADER)
@@ -43,7 +43,7 @@ def person(row: dict[str, str]) -> Person:
     return Person(label, name, id, Platform.PLAIN, frozenset(map(str.casefold, ids)), groups)
 
 
-def group_columns(table: Table) -> list[int]:
+def group_columns(table: RosterTable) -> list[int]:
     return [n for n, name in enumerate(table.header) if _column_name(name) in GROUPS]
 
 

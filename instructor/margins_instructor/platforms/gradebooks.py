@@ -1,13 +1,13 @@
 """Whichever platform a roster is from: read its people, and write what goes back to it."""
 
 from margins_instructor.platforms import canvas, class_list, moodle, moodle_worksheet, spreadsheet
-from margins_instructor.platforms.base import Person, Platform, Report, Sender, Table
+from margins_instructor.platforms.base import Person, Platform, Report, RosterTable, Sender
 from margins_instructor.platforms.returning import MARKS, Final, GroupFeedback, Import, scaled
 
 PLAIN_COLUMNS = ["student", "id", "total", "possible"]
 
 
-def read_people(table: Table) -> tuple[Platform, list[Person]]:
+def read_people(table: RosterTable) -> tuple[Platform, list[Person]]:
     """Raises ValueError, with words that follow the file's name."""
     if columns := moodle_worksheet.find_columns(table):
         if moodle_worksheet.is_our_import(table, columns):
@@ -21,7 +21,7 @@ def read_people(table: Table) -> tuple[Platform, list[Person]]:
     return Platform.PLAIN, [person for person in people if person.name not in canvas.PLACEHOLDERS]
 
 
-def read_reports(platform: Platform, table: Table) -> dict[str, Report]:
+def read_reports(platform: Platform, table: RosterTable) -> dict[str, Report]:
     """What the roster says of each student's submission, by their id."""
     return moodle_worksheet.reports(table) if platform is Platform.MOODLE else {}
 
@@ -31,19 +31,21 @@ def names_disagree(platform: Platform, roster: str, export: str) -> bool:
     return platform is Platform.MOODLE and moodle.names_disagree(roster, export)
 
 
-def lacks_groups(platform: Platform, table: Table) -> bool:
+def lacks_groups(platform: Platform, table: RosterTable) -> bool:
     """Whether this is an export to which the instructor adds groups by hand, and has not."""
     return platform is Platform.CANVAS and not class_list.group_columns(table)
 
 
-def column_title(platform: Platform, table: Table | None, assignment: str, chosen: str) -> str:
+def column_title(
+    platform: Platform, table: RosterTable | None, assignment: str, chosen: str
+) -> str:
     if not (table and platform is Platform.CANVAS):
         raise ValueError("Only a Canvas gradebook has a column to choose. Give it as --roster.")
     return table.header[canvas.find_column(table, assignment, chosen)]
 
 
 def maximum(
-    platform: Platform, table: Table | None, assignment: str, chosen: str, alone: bool
+    platform: Platform, table: RosterTable | None, assignment: str, chosen: str, alone: bool
 ) -> float | None:
     """What the gradebook's marks are out of. `canvas.find_column` explains the last two."""
     if table and platform is Platform.CANVAS:
@@ -81,7 +83,7 @@ def write_feedback(
 def write_marks(
     found: Import,
     platform: Platform,
-    table: Table | None,
+    table: RosterTable | None,
     assignment: str,
     finals: list[Final],
     chosen: str,

@@ -4,7 +4,7 @@ import re
 
 from margin_lib.words import count
 from margins_instructor.platforms import moodle_worksheet, spreadsheet
-from margins_instructor.platforms.base import Listing, Origin, Platform, Sender, Table
+from margins_instructor.platforms.base import Listing, Origin, Platform, RosterTable, Sender
 from margins_instructor.platforms.returning import (
     FEEDBACK,
     MARKS,
@@ -59,14 +59,14 @@ def mark(total: float, possible: float, out_of: float | None) -> float:
     return scaled(min(total, possible), possible, out_of)
 
 
-def maximum(table: Table) -> float | None:
+def maximum(table: RosterTable) -> float | None:
     columns = moodle_worksheet.find_columns(table)
     if columns is None or columns.maximum is None:
         return None
     return number(table.rows[0][columns.maximum])
 
 
-def write_marks(found: Import, table: Table, finals: list[Final]) -> None:
+def write_marks(found: Import, table: RosterTable, finals: list[Final]) -> None:
     """Only our rows, and no comments: a worksheet has lost their links, and rounds its grades."""
     columns = moodle_worksheet.find_columns(table)
     out_of = maximum(table)
@@ -118,7 +118,7 @@ def write_marks(found: Import, table: Table, finals: list[Final]) -> None:
             f"{'; '.join(unreadable)}. Give a fresh worksheet that no spreadsheet has saved."
         )
     header = [table.header[column] for column in kept]
-    found.marks = spreadsheet.for_platform(Table(header, rows))
+    found.marks = spreadsheet.for_platform(RosterTable(header, rows))
     found.steps += [
         f"1. In Moodle, upload {MARKS} as the grading worksheet. It has "
         f"{count(len(rows), 'mark')}, out of {out_of:g}, and nothing else.",

@@ -9,7 +9,14 @@ from datetime import datetime, timedelta
 from enum import Enum, auto
 
 from margin_lib.own_data.tables.columns import tidy
-from margins_instructor.platforms.base import PARTICIPANT, Days, Person, Platform, Report, Table
+from margins_instructor.platforms.base import (
+    PARTICIPANT,
+    Days,
+    Person,
+    Platform,
+    Report,
+    RosterTable,
+)
 from margins_instructor.platforms.spreadsheet import number
 
 IDENTIFIER = re.compile(r"(?P<word>\D{2,}?) ?(?P<number>\d+)")
@@ -64,7 +71,7 @@ def participant(identifier: str) -> str:
     return match["number"] if match else ""
 
 
-def find_columns(table: Table) -> Columns | None:
+def find_columns(table: RosterTable) -> Columns | None:
     """None unless the table is a worksheet."""
     matches = [IDENTIFIER.fullmatch(row[0].strip()) for row in table.rows]
     prefix, *others = {match["word"] if match else "" for match in matches} or {""}
@@ -118,13 +125,13 @@ def _is_date(cell: str, absent: str) -> bool:
     return cell == absent or bool(DATE.search(cell))
 
 
-def is_our_import(table: Table, columns: Columns) -> bool:
+def is_our_import(table: RosterTable, columns: Columns) -> bool:
     """Whether it is a file of marks that we wrote, which lists only some of the class."""
     ends_there = columns.graded == len(table.header) - 1
     return ends_there and columns.status is None and columns.submitted is None
 
 
-def people(table: Table, columns: Columns) -> list[Person]:
+def people(table: RosterTable, columns: Columns) -> list[Person]:
     found = []
     for row in table.rows:
         cells = [tidy(cell) for cell in row]
@@ -137,7 +144,7 @@ def people(table: Table, columns: Columns) -> list[Person]:
     return found
 
 
-def reports(table: Table) -> dict[str, Report]:
+def reports(table: RosterTable) -> dict[str, Report]:
     """What the worksheet says of each participant's submission, by their number."""
     columns = find_columns(table)
     if columns is None:
@@ -171,7 +178,7 @@ def _stage(words: str, time: str) -> Stage:
     return Stage.DRAFT if DRAFT.search(words) else Stage.UNKNOWN
 
 
-def _stages(table: Table, columns: Columns) -> list[Stage]:
+def _stages(table: RosterTable, columns: Columns) -> list[Stage]:
     """Of the words that we do not know, only the commonest is taken to mean submitted."""
     words = [_status(row, columns)[0].strip() for row in table.rows]
     times = [_cell(row, columns.submitted) for row in table.rows]

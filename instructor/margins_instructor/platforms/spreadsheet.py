@@ -6,7 +6,7 @@ import re
 from collections.abc import Container
 from pathlib import Path
 
-from margins_instructor.platforms.base import Table
+from margins_instructor.platforms.base import RosterTable
 
 # A spreadsheet takes text that starts with = + - or @ for a formula, unless ' comes first.
 FORMULA = re.compile(r"\s*[=+@-]")
@@ -44,7 +44,7 @@ def read(path: Path) -> list[dict[str, str]]:
         return list(csv.DictReader(file))
 
 
-def for_platform(table: Table, imported: Container[int] = ()) -> bytes:
+def for_platform(table: RosterTable, imported: Container[int] = ()) -> bytes:
     """UTF-8 with no byte-order mark, which every version of both importers reads.
 
     The `imported` columns are the instructor's own, and a ' there would become part of a note.

@@ -15,7 +15,7 @@ from margins_instructor.grading.assignment.paths import Assignment
 from margins_instructor.grading.folder.format_2 import Gradebook, Shown
 from margins_instructor.grading.intake.copies import Copy, Notebook, Reader
 from margins_instructor.grading.intake.store import File, FileKind, FileUse
-from margins_instructor.grading.marks.choice import Choice
+from margins_instructor.grading.marks.choice import ChosenCopy
 from margins_instructor.grading.marks.sheets import MarkSheet
 from margins_instructor.grading.running.outcomes import Outcome
 from margins_instructor.grading.running.results import RunResult, migrated_path
@@ -82,7 +82,7 @@ def recover(assignment: Assignment, reader: Reader, gradebook: Gradebook) -> dic
         typed = notebook.digests
         result.unseen = [part for part in typed if record["work"].get(part) and not typed[part]]
         storage.write_json(migrated_path(assignment, file), asdict(result))
-        choice = Choice(Copy(file, notebook), result, [], [])
+        choice = ChosenCopy(Copy(file, notebook), result, [], [])
         sheet = MarkSheet(master, choice, [], key)
         work[key] = Shown(file.id, [file.id], sheet.digests)
     reader.store.keep(files)

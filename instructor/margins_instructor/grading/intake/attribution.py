@@ -9,7 +9,7 @@ from margins_instructor.grading.intake.decisions import Action, Decision
 from margins_instructor.grading.intake.hand_ins import HandIn, find_hand_ins
 from margins_instructor.grading.intake.identity import (
     Directory,
-    Verdict,
+    Identity,
     as_sender,
     describe,
 )
@@ -59,8 +59,8 @@ def attribute(
     free = [file for file in files if file not in moves]
     listed = Directory(roster, assignment)
     senders = find_senders(free, listed)
-    verdicts = _verdicts(senders, decisions, listed)
-    known = {p for verdict in verdicts.values() if not verdict.doubt for p in verdict.people}
+    identities = _identify_all(senders, decisions, listed)
+    known = {p for identity in identities.values() if not identity.doubt for p in identity.people}
     everyone = Directory([*roster, *sorted(known - set(roster), key=as_sender)], assignment)
 
     submitters = {person: Submitter(person.label, person) for person in everyone.people}
@@ -76,26 +76,26 @@ def attribute(
                 result.unused.append((file, FileUse.REMOVED))
                 continue
             sender = file.sender
-            verdict = _decided(moves[file], everyone)
+            identity = _decided(moves[file], everyone)
         else:
             sender = senders[file]
-            verdict = verdicts.get(sender) or everyone.identify(sender)
-            verdict = _checked(file, sender, verdict, files, listed if roster else everyone)
-        if verdict.doubt:
+            identity = identities.get(sender) or everyone.identify(sender)
+            identity = _checked(file, sender, identity, files, listed if roster else everyone)
+        if identity.doubt:
             label = _held_label(file, sender, files)
             submitter = held.setdefault((sender, label), Submitter(label, None))
             submitter.files.append(file)
-            submitter.notes.append(verdict.doubt)
-            submitter.candidates = list(dict.fromkeys([*submitter.candidates, *verdict.people]))
-            for person in verdict.people:
+            submitter.notes.append(identity.doubt)
+            submitter.candidates = list(dict.fromkeys([*submitter.candidates, *identity.people]))
+            for person in identity.people:
                 submitters[person].awaited = True
                 submitters[person].notes.append(f"the row {label!r} may be this student's")
-        elif verdict.people:
-            for person in verdict.people:
+        elif identity.people:
+            for person in identity.people:
                 submitters[person].files.append(file)
-                if verdict.note:
-                    submitters[person].notes.append(verdict.note)
-                submitters[person].to_check |= verdict.to_check
+                if identity.note:
+                    submitters[person].notes.append(identity.note)
+                submitters[person].to_check |= identity.to_check
         else:
             use = file.skipped if file.skipped in IGNORED else FileUse.NOBODYS
             result.unused.append((file, use))
@@ -115,27 +115,27 @@ def attribute(
     return result
 
 
-def _verdicts(
+def _identify_all(
     senders: dict[File, Sender], decisions: list[Decision], listed: Directory
-) -> dict[Sender, Verdict]:
+) -> dict[Sender, Identity]:
     """Who each student that a file or a decision names is, on the roster or off it."""
     evident = {sender for file, sender in senders.items() if _shows_a_student(file, sender)}
     added = {one for d in decisions if d.action is Action.ASSIGN for one in d.students}
-    verdicts = _identify(evident, listed) | {one: listed.recall(one) for one in added - evident}
-    unlisted = {sender for sender, verdict in verdicts.items() if not verdict.people}
-    for sender, verdict in _strangers(unlisted, listed.assignment).items():
+    identities = _identify(evident, listed) | {one: listed.recall(one) for one in added - evident}
+    unlisted = {sender for sender, identity in identities.items() if not identity.people}
+    for sender, identity in _strangers(unlisted, listed.assignment).items():
         by_hand = sender.platform is Platform.PLAIN and sender not in added
-        has_account = any(person.id for person in verdict.people)
+        has_account = any(person.id for person in identity.people)
         near = listed.resembling(sender.name) if by_hand and not has_account else None
-        verdicts[sender] = near or verdict
-    return verdicts
+        identities[sender] = near or identity
+    return identities
 
 
 def _compare_dates(submitters: list[Submitter], files: list[File]) -> None:
-    pairs = [pairing.find_pairs(one.files, one.reports) for one in submitters]
-    contradictions = pairing.contradictions([pair for own in pairs for pair in own], files)
-    for submitter, own in zip(submitters, pairs, strict=True):
-        submitter.contradicted = [pair.report for pair in own if pair in contradictions]
+    timings = [pairing.find_timings(one.files, one.reports) for one in submitters]
+    contradictions = pairing.contradictions([timing for own in timings for timing in own], files)
+    for submitter, own in zip(submitters, timings, strict=True):
+        submitter.contradicted = [timing.report for timing in own if timing in contradictions]
 
 
 def _apply(
@@ -145,11 +145,11 @@ def _apply(
     warnings: list[str],
 ) -> None:
     for decision in decisions:
-        verdict = _decided(decision, everyone)
-        if verdict.doubt:
-            warnings.append(f"Not applied, as {verdict.doubt}: {decision.summary}.")
+        identity = _decided(decision, everyone)
+        if identity.doubt:
+            warnings.append(f"Not applied, as {identity.doubt}: {decision.summary}.")
         else:
-            for person in verdict.people:
+            for person in identity.people:
                 submitters[person].decisions.append(decision)
 
 
@@ -171,13 +171,13 @@ def _upload(file: File) -> tuple:
     return (file.sender.platform, number, file.name, file.content) if number else (file.id,)
 
 
-def _decided(decision: Decision, everyone: Directory) -> Verdict:
-    verdicts = [everyone.recall(student) for student in decision.students]
-    for student, verdict in zip(decision.students, verdicts, strict=True):
-        if verdict.doubt or len(verdict.people) != 1:
-            return Verdict(doubt=f"{student.name or student.id!r} is no longer one known student")
-    people = tuple(dict.fromkeys(verdict.people[0] for verdict in verdicts))
-    return Verdict(people, note="assigned by the instructor")
+def _decided(decision: Decision, everyone: Directory) -> Identity:
+    identities = [everyone.recall(student) for student in decision.students]
+    for student, identity in zip(decision.students, identities, strict=True):
+        if identity.doubt or len(identity.people) != 1:
+            return Identity(doubt=f"{student.name or student.id!r} is no longer one known student")
+    people = tuple(dict.fromkeys(identity.people[0] for identity in identities))
+    return Identity(people, note="assigned by the instructor")
 
 
 def _shows_a_student(file: File, sender: Sender) -> bool:
@@ -187,32 +187,32 @@ def _shows_a_student(file: File, sender: Sender) -> bool:
     return bool(sender.name) and (file.kind is FileKind.NOTEBOOK or not file.loose)
 
 
-def _identify(senders: set[Sender], listed: Directory) -> dict[Sender, Verdict]:
+def _identify(senders: set[Sender], listed: Directory) -> dict[Sender, Identity]:
     accounts = [sender for sender in senders if sender.id]
     named = Counter(sender.platform for sender in accounts if listed.named(sender.name))
     agreeing = Counter(sender.platform for sender in accounts if listed.agrees(sender))
-    verdicts = {
+    identities = {
         sender: listed.identify(sender, 2 * agreeing[sender.platform] > named[sender.platform])
         for sender in senders
     }
     # Two accounts on one platform are two people, so a name alone cannot give both to one.
     claims = defaultdict(set)
     for sender in accounts:
-        if not verdicts[sender].doubt and not verdicts[sender].note:
-            claims[verdicts[sender].people, sender.platform].add(sender.id)
+        if not identities[sender].doubt and not identities[sender].note:
+            claims[identities[sender].people, sender.platform].add(sender.id)
     for sender in accounts:
-        verdict = verdicts[sender]
-        contested = len(claims[verdict.people, sender.platform]) > 1
-        if verdict.people and verdict.by_name_alone and contested:
+        identity = identities[sender]
+        contested = len(claims[identity.people, sender.platform]) > 1
+        if identity.people and identity.by_name_alone and contested:
             doubt = f"several {sender.platform} accounts have the name {sender.name!r}"
-            verdicts[sender] = replace(verdict, doubt=doubt)
-    return verdicts
+            identities[sender] = replace(identity, doubt=doubt)
+    return identities
 
 
-def _strangers(senders: set[Sender], assignment: str) -> dict[Sender, Verdict]:
+def _strangers(senders: set[Sender], assignment: str) -> dict[Sender, Identity]:
     """One person for each account that is on no roster, and for each other name."""
     accounts: dict[tuple, Person] = {}
-    verdicts = {}
+    identities = {}
     for sender in sorted((s for s in senders if s.id), key=lambda s: (s.is_anonymous, s)):
         account: tuple = (sender.platform, sender.id)
         # A group and a student can have the same number.
@@ -221,39 +221,39 @@ def _strangers(senders: set[Sender], assignment: str) -> dict[Sender, Verdict]:
             account += (sender.name,)
         ids = frozenset([sender.id.casefold()])
         person = Person(sender.name or sender.id, sender.name, sender.id, sender.platform, ids)
-        verdicts[sender] = Verdict((accounts.setdefault(account, person),))
+        identities[sender] = Identity((accounts.setdefault(account, person),))
 
     with_accounts = Directory(accounts.values(), assignment)
     others: dict[tuple[str, ...], Person] = {}
     for sender in sorted((s for s in senders if not s.id), key=lambda s: (len(s.name), s)):
-        verdicts[sender] = with_accounts.identify(sender)
-        if not verdicts[sender].people:
+        identities[sender] = with_accounts.identify(sender)
+        if not identities[sender].people:
             words = names.words(plain.without_title(sender.name, assignment))
             person = others.setdefault(words or (sender.name,), Person(sender.name, sender.name))
-            verdicts[sender] = Verdict((person,))
-    return verdicts
+            identities[sender] = Identity((person,))
+    return identities
 
 
 def _checked(
-    file: File, sender: Sender, verdict: Verdict, files: list[File], everyone: Directory
-) -> Verdict:
+    file: File, sender: Sender, identity: Identity, files: list[File], everyone: Directory
+) -> Identity:
     """Hold a notebook that nothing names or that two names claim, and a misnamed scan."""
     if sender.platform is not Platform.PLAIN or file.skipped in IGNORED:
-        return verdict
+        return identity
     if not sender.name:
         beside = (other for other in files if other.hand_in == file.hand_in)
         if file.container or any(other.kind is FileKind.NOTEBOOK for other in beside):
-            unnamed = Verdict(doubt="its name does not say whose it is")
+            unnamed = Identity(doubt="its name does not say whose it is")
             return everyone.resembling(file.container) or unnamed
-    elif not verdict.people:
-        return everyone.resembling(sender.name) or verdict
+    elif not identity.people:
+        return everyone.resembling(sender.name) or identity
     inner = named_inside(file, everyone) if file.kind is FileKind.NOTEBOOK else None
     for name in (file.container, inner.name if inner else ""):
         others = everyone.named(name)
-        if others and verdict.people and not set(others) & set(verdict.people):
+        if others and identity.people and not set(others) & set(identity.people):
             doubt = f"its path has the names {sender.name!r} and {name!r}"
-            return Verdict((*verdict.people, *others), doubt)
-    return verdict
+            return Identity((*identity.people, *others), doubt)
+    return identity
 
 
 def _held_label(file: File, sender: Sender, files: list[File]) -> str:

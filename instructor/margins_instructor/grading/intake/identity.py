@@ -15,7 +15,7 @@ MIN_ID_IN_NAME = 5  # characters; a shorter number in a file's name may be a yea
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Identity:
     """With a `doubt`, `people` are only those whose work it might be."""
 
     people: tuple[Person, ...] = ()
@@ -58,7 +58,7 @@ class Directory:
                 return list(dict.fromkeys(found))
         return []
 
-    def resembling(self, name: str) -> Verdict | None:
+    def resembling(self, name: str) -> Identity | None:
         """A name typed by hand may be misspelt, shortened or a nickname. That is only a doubt."""
         name = plain.without_title(name, self.assignment)
         nearness = {person: names.nearness(name, person.name) for person in self.people}
@@ -67,7 +67,7 @@ class Directory:
         is_common_surname = most is Near.SURNAME and len(near) > 1
         if most is Near.NOT or is_common_surname:
             return None
-        return Verdict(
+        return Identity(
             tuple(near), f"the name is not on the roster, but is near {_list(near, 'or')}"
         )
 
@@ -81,18 +81,18 @@ class Directory:
         """Whether the sender's id and name point to the same person."""
         return any(person.id == sender.id for person in self.named(sender.name))
 
-    def recall(self, student: Sender) -> Verdict:
+    def recall(self, student: Sender) -> Identity:
         """The student of a decision. Their id says nothing in another platform's roster."""
         if not student.name:  # as under blind marking
             account = (student.platform, student.id)
             if found := [one for one in self.people if (one.platform, one.id) == account]:
-                return Verdict(tuple(found))
+                return Identity(tuple(found))
         named = self.named(student.name)
         if len(named) == 1 and named[0].platform is not student.platform:
-            return Verdict(tuple(named))
+            return Identity(tuple(named))
         return self.identify(student)
 
-    def identify(self, sender: Sender, shares_ids: bool = False) -> Verdict:
+    def identify(self, sender: Sender, shares_ids: bool = False) -> Identity:
         """`shares_ids` says that the people's ids are known to come from the sender's platform."""
 
         def same_ids(person: Person) -> bool:
@@ -108,18 +108,18 @@ class Directory:
         if group := self._group(sender, by_id, by_name):
             return group
         if len(both := [person for person in by_id if person in by_name]) == 1:
-            return Verdict(tuple(both))
+            return Identity(tuple(both))
         if by_id and by_name and not both:
             doubt = f"the id points to {_list(by_id)} and the name to {_list(by_name)}"
-            return Verdict((*by_id, *by_name), doubt)
+            return Identity((*by_id, *by_name), doubt)
         if len(found := both or by_id or by_name) > 1:
-            return Verdict(tuple(found), f"it could be from {_list(found, 'or')}")
+            return Identity(tuple(found), f"it could be from {_list(found, 'or')}")
         if by_id:
             return self._by_id_alone(sender, by_id[0], same_ids(by_id[0]))
         if by_name and same_ids(by_name[0]):
             doubt = f"the name points to {_list(by_name)}, but the id is {sender.id}"
-            return Verdict(tuple(by_name), doubt)
-        return Verdict(tuple(by_name), by_name_alone=True)
+            return Identity(tuple(by_name), doubt)
+        return Identity(tuple(by_name), by_name_alone=True)
 
     def _also_named(self, name: str, found: list[Person]) -> list[Person]:
         """Lina spells Li Na only with the words run together, and is also Lina Chen's name."""
@@ -138,7 +138,7 @@ class Directory:
         ids += re.findall(r"\((\w\w+)\)$", sender.name)  # as the table tells namesakes apart
         return list(dict.fromkeys(person for id in ids for person in self.with_id(id)))
 
-    def _group(self, sender: Sender, by_id: list[Person], by_name: list[Person]) -> Verdict | None:
+    def _group(self, sender: Sender, by_id: list[Person], by_name: list[Person]) -> Identity | None:
         """A group's work has the id of one member, or an id of the group's own."""
         members = self._by_group.get("".join(names.words(sender.name)), [])
         is_members_id = sender.platform.lends_member_id
@@ -159,16 +159,16 @@ class Directory:
             elif is_members_id and len(by_id) == 1 and by_id[0] in members:
                 members = [person for person in members if person.groups & by_id[0].groups & alike]
             else:
-                return Verdict(
+                return Identity(
                     tuple(members), f"it could be from the group {' or '.join(sorted(alike))}"
                 )
         if others := by_name or ([] if sender.id else by_id):
-            return Verdict((*members, *others), "it names both a group and a student")
+            return Identity((*members, *others), "it names both a group and a student")
         if is_members_id and by_id and not set(by_id) & set(members):
-            return Verdict((*members, *by_id), f"{_list(by_id)} is not in the group {sender.name}")
-        return Verdict(tuple(members), note="group work" if len(members) > 1 else "")
+            return Identity((*members, *by_id), f"{_list(by_id)} is not in the group {sender.name}")
+        return Identity(tuple(members), note="group work" if len(members) > 1 else "")
 
-    def _by_id_alone(self, sender: Sender, person: Person, same_ids: bool) -> Verdict:
+    def _by_id_alone(self, sender: Sender, person: Person, same_ids: bool) -> Identity:
         """The id fits one person, and the name fits nobody exactly. Small ids often coincide."""
         joined = sender.platform.joins_words
         own = names.shared_words(sender.name, person.name, joined)
@@ -178,7 +178,7 @@ class Directory:
         blind = sender.is_anonymous or names.same(sender.name + sender.id, person.label)
         if rivals and not blind:
             doubt = f"the id points to {describe(person)}, but the name is nearer {_list(rivals)}"
-            return Verdict((person, *rivals), doubt)
+            return Identity((person, *rivals), doubt)
 
         if same_ids and sender.platform.numbers_groups:
             certain = blind or own > 0  # with any other name, the id may be a group's
@@ -191,11 +191,11 @@ class Directory:
             certain = same_ids or unnamed or no_number or own >= (1 if long_id else 2)
         if not certain:
             doubt = f"the id points to {describe(person)}, but the name is {sender.name!r}"
-            return Verdict((person,), doubt)
+            return Identity((person,), doubt)
         if sender.platform.lends_member_id and person.name and own < 2:
             note = f"handed in as {sender.name!r}: if that is a group, only this member is known"
-            return Verdict((person,), note=note, to_check=True)
-        return Verdict((person,))
+            return Identity((person,), note=note, to_check=True)
+        return Identity((person,))
 
 
 def _list(people: list[Person], word: str = "and") -> str:

@@ -18,7 +18,9 @@ SLOW_SAVE = 30 * MINUTE  # the longest that a student is taken to wait before sa
 
 
 @dataclass(frozen=True)
-class Pair:
+class Timing:
+    """A student's last change, as a roster and as the export that came with it date it."""
+
     report: Report
     uploaded: float  # the date of the student's newest file in the report's export
     was_draft: bool  # so it may have been submitted any time after it was uploaded
@@ -34,43 +36,43 @@ class Pair:
         return self.changed - self.uploaded
 
 
-def find_pairs(files: list[File], reports: tuple[Report, ...]) -> list[Pair]:
+def find_timings(files: list[File], reports: tuple[Report, ...]) -> list[Timing]:
     """For one student, wherever there is both a time and a date."""
     dates = _newest_by_export(files)
     dated = [report for report in reports if report.time and dates[report.export]]
     drafts = {dates[report.export] for report in dated if report.draft}
-    pairs = []
+    timings = []
     for report in dated:
         uploaded = dates[report.export]
         first = next(one for one in reports if one.export == report.export)
-        pairs.append(Pair(report, uploaded, uploaded in drafts, report == first))
-    return pairs
+        timings.append(Timing(report, uploaded, uploaded in drafts, report == first))
+    return timings
 
 
-def contradictions(pairs: list[Pair], files: list[File]) -> set[Pair]:
-    """Given the whole class's pairs and files. None is found unless the two clocks can be set."""
-    zone = _zone(pairs)
+def contradictions(timings: list[Timing], files: list[File]) -> set[Timing]:
+    """Given the whole class's timings and files. None is found unless the two clocks can be set."""
+    zone = _zone(timings)
     error = ROUNDING
     if zone is None:  # as when students submit some time after they upload
-        if not _has_real_dates(pairs):
+        if not _has_real_dates(timings):
             return set()
         zone = 0
         error = MAX_ZONE
     last_upload = _newest_by_export(files)
     last_change: dict[str, float] = defaultdict(float)
-    for pair in pairs:
-        export = pair.report.export
-        if pair.is_first:
-            last_change[export] = max(last_change[export], pair.changed)
+    for timing in timings:
+        export = timing.report.export
+        if timing.is_first:
+            last_change[export] = max(last_change[export], timing.changed)
 
     # What happened after a file was downloaded is later than everything in that file.
     found = set()
-    for pair in pairs:
-        export = pair.report.export
-        is_roster_old = pair.uploaded > max(pair.changed, last_change[export]) - zone + error
-        is_export_old = pair.changed - zone > last_upload[export] + SLOW_SAVE + error
-        if is_roster_old or (is_export_old and not pair.was_draft):
-            found.add(pair)
+    for timing in timings:
+        export = timing.report.export
+        is_roster_old = timing.uploaded > max(timing.changed, last_change[export]) - zone + error
+        is_export_old = timing.changed - zone > last_upload[export] + SLOW_SAVE + error
+        if is_roster_old or (is_export_old and not timing.was_draft):
+            found.add(timing)
     return found
 
 
@@ -81,26 +83,26 @@ def _newest_by_export(files: list[File]) -> dict[str, float]:
     return newest
 
 
-def _zone(pairs: list[Pair]) -> int | None:
+def _zone(timings: list[Timing]) -> int | None:
     """How far the roster's clock is ahead of the export's, if two uploads agree on it."""
     agreeing = defaultdict(list)
-    for pair in pairs:
-        zone = round(pair.gap / ZONE_STEP) * ZONE_STEP
-        if abs(pair.gap - zone) <= ROUNDING and abs(zone) <= MAX_ZONE:
-            agreeing[zone].append(pair)
-    votes = {zone: _uploads(its_pairs) for zone, its_pairs in agreeing.items()}
+    for timing in timings:
+        zone = round(timing.gap / ZONE_STEP) * ZONE_STEP
+        if abs(timing.gap - zone) <= ROUNDING and abs(zone) <= MAX_ZONE:
+            agreeing[zone].append(timing)
+    votes = {zone: _uploads(its_timings) for zone, its_timings in agreeing.items()}
     agreed = [zone for zone in votes if votes[zone] > 1]
     return max(agreed, key=lambda zone: (votes[zone], -abs(zone)), default=None)
 
 
-def _has_real_dates(pairs: list[Pair]) -> bool:
+def _has_real_dates(timings: list[Timing]) -> bool:
     """Whether an export has several dates, one of them within a day of its roster's time."""
-    for export in {pair.report.export for pair in pairs if abs(pair.gap) <= MAX_ZONE}:
-        if _uploads([pair for pair in pairs if pair.report.export == export]) > 1:
+    for export in {timing.report.export for timing in timings if abs(timing.gap) <= MAX_ZONE}:
+        if _uploads([timing for timing in timings if timing.report.export == export]) > 1:
             return True
     return False
 
 
-def _uploads(pairs: list[Pair]) -> int:
+def _uploads(timings: list[Timing]) -> int:
     """A group's members have one upload, and a zip made by hand has one date for all."""
-    return len({pair.uploaded // ZONE_STEP for pair in pairs})
+    return len({timing.uploaded // ZONE_STEP for timing in timings})

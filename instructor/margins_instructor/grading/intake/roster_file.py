@@ -8,7 +8,7 @@ from margin_lib.own_data.tables.sheet import Sheet, filled, first_rows
 from margin_lib.own_data.tables.sources import open_sheet
 from margins_instructor.grading.intake import names
 from margins_instructor.platforms import gradebooks
-from margins_instructor.platforms.base import Person, Platform, Table
+from margins_instructor.platforms.base import Person, Platform, RosterTable
 from margins_instructor.platforms.class_list import IDS, NAMES, NO_HEADER
 
 NO_ROSTERS = (".zip", ".ipynb", ".pdf", ".ods", ".numbers")
@@ -18,7 +18,7 @@ NO_ROSTERS = (".zip", ".ipynb", ".pdf", ".ods", ".numbers")
 class Roster:
     people: list[Person] = field(default_factory=list)
     platform: Platform = Platform.PLAIN
-    table: Table | None = None
+    table: RosterTable | None = None
     former: frozenset[str] = frozenset()  # the ids of people whom only an earlier roster lists
     supersedes_new: bool = False  # it is the last one given, since the new one proved older
 
@@ -38,7 +38,7 @@ def read_roster(path: Path) -> Roster:
     return Roster(_once_each(people, path), platform, table)
 
 
-def read_table(path: Path) -> Table:
+def read_table(path: Path) -> RosterTable:
     if not path.stat().st_size:
         raise ValueError(f"{path} {NO_HEADER}")
     if path.suffix.lower() in NO_ROSTERS:
@@ -53,7 +53,7 @@ def read_table(path: Path) -> Table:
             raise ValueError(f"Row {number} of {path} is too long. Quote a name that has a comma.")
         if filled(cells):
             rows.append((cells + [""] * len(header))[: len(header)])
-    return Table([name.strip() for name in header], rows, sheet.separator or ",")
+    return RosterTable([name.strip() for name in header], rows, sheet.separator or ",")
 
 
 def _header_of_one_column(sheet: Sheet) -> int | None:

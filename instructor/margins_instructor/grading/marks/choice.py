@@ -11,7 +11,7 @@ from margins_instructor.platforms.base import Platform
 
 
 @dataclass(frozen=True)
-class Choice:
+class ChosenCopy:
     copy: Copy
     result: RunResult
     notes: list[str]
@@ -21,7 +21,7 @@ class Choice:
     rivals: dict[Copy, float] = field(default_factory=dict)
 
 
-def choose(results: dict[Copy, RunResult], master: Master, decisions: list[Decision]) -> Choice:
+def choose(results: dict[Copy, RunResult], master: Master, decisions: list[Decision]) -> ChosenCopy:
     """Real work before a blank or a scratch notebook, and then the last that was handed in."""
     passed = {copy: _passed(result) for copy, result in results.items()}
     earned = {
@@ -84,7 +84,7 @@ def choose(results: dict[Copy, RunResult], master: Master, decisions: list[Decis
     obvious = chosen.file.migrated or is_only
     notes = doubts if obvious else [f"graded {chosen.file.short_name}", *doubts]
     undecided = {copy: earned[copy] for copy in rivals} if len(rivals) > 1 else {}
-    return Choice(chosen, results[chosen], notes, same_work, bool(doubts), undecided)
+    return ChosenCopy(chosen, results[chosen], notes, same_work, bool(doubts), undecided)
 
 
 def _as_decided(copies: list[Copy], decisions: list[Decision]) -> list[Copy]:

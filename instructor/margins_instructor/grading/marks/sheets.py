@@ -10,7 +10,7 @@ from margins_instructor.grading.assignment.master import GradedPart, Master, rou
 from margins_instructor.grading.assignment.rubric import RubricItem
 from margins_instructor.grading.intake.attribution import Submitter
 from margins_instructor.grading.intake.store import File, FileKind
-from margins_instructor.grading.marks.choice import Choice
+from margins_instructor.grading.marks.choice import ChosenCopy
 from margins_instructor.grading.marks.ledger import UNSEEN, UNTYPED, Field, Ledger, Marking, Score
 from margins_instructor.grading.running.outcomes import Outcome
 
@@ -39,7 +39,7 @@ class MarkSheet:
     """One piece of work to be marked."""
 
     master: Master
-    choice: Choice
+    choice: ChosenCopy
     documents: list[File]
     key: str
     submitters: list[Submitter] = field(default_factory=list)
@@ -168,7 +168,9 @@ def _by_hand(
     return Mark(part, points, items=items, adjustment=adjustment if items else 0)
 
 
-def share(master: Master, chosen: list[tuple[Submitter, Choice, list[File]]]) -> list[MarkSheet]:
+def share(
+    master: Master, chosen: list[tuple[Submitter, ChosenCopy, list[File]]]
+) -> list[MarkSheet]:
     """One sheet for each distinct piece of work, under its sender's key."""
     sheets: dict[tuple, MarkSheet] = {}
     for submitter, choice, documents in chosen:

@@ -28,7 +28,7 @@ MAX_FILES_NOTED = 5
 NUMBERED = re.compile(r"^#+ +((?:Problem +)?\d+[.:) ].*)", re.MULTILINE)
 
 
-class Status(StrEnum):
+class RowStatus(StrEnum):
     GRADED = "graded"
     NEEDS_MARKING = "needs marking"
     TIMED_OUT = "timed out"
@@ -41,7 +41,7 @@ class Status(StrEnum):
 @dataclass(eq=False)
 class Row:
     submitter: Submitter
-    status: Status
+    status: RowStatus
     sheet: MarkSheet | None = None
     marks: list[Mark] = field(default_factory=list)
     total: float | None = None
@@ -68,8 +68,8 @@ class Row:
         """Whether it goes back. A mark could still change while held work may be the student's."""
         if self.submitter.unlisted:
             return False
-        return self.status is Status.EXCUSED or (
-            self.status is Status.GRADED and not self.submitter.awaited
+        return self.status is RowStatus.EXCUSED or (
+            self.status is RowStatus.GRADED and not self.submitter.awaited
         )
 
     @property
@@ -142,12 +142,12 @@ def make_row(
     decisions: list[Decision],
     reader: Reader,
 ) -> Row:
-    row = Row(submitter, Status.MISSING, sheet, private_notes=list(submitter.notes))
+    row = Row(submitter, RowStatus.MISSING, sheet, private_notes=list(submitter.notes))
     row.uses = {file: _use(file, submitter, sheet, reader) for file in submitter.files}
     if sheet:
         _add_marks(row, sheet, ledger, decisions)
     elif any(use not in IGNORED for use in row.uses.values()):
-        row.status = Status.UNREADABLE
+        row.status = RowStatus.UNREADABLE
     row.file_notes += _file_notes(row.uses)
 
     adjusted = policy.adjustment(submitter)
@@ -155,17 +155,17 @@ def make_row(
     if not sheet:
         row.policy_notes += policy.late_penalty(submitter, [], None, 0).notes
         if last(submitter.decisions, Action.ADJUST):  # a mark for work that came some other way
-            row.status = Status.GRADED
+            row.status = RowStatus.GRADED
             row.total = 0
     if row.total is not None:
         row.total = rounded(max(0, row.total + (adjusted.points or 0)))
     if sheet:
         row.marked_without_notebook = any(one.whole_mark for one in policy.adjustments(submitter))
     if row.holds or not submitter.person or (submitter.awaited and not sheet):
-        row.status = Status.HELD
+        row.status = RowStatus.HELD
         row.total = None
     if excuse := last(submitter.decisions, Action.EXCUSE):
-        row.status = Status.EXCUSED
+        row.status = RowStatus.EXCUSED
         row.total = None
         row.policy_notes.insert(0, policy.with_reason("excused", excuse))
     return row
@@ -178,9 +178,9 @@ def _add_marks(row: Row, sheet: MarkSheet, ledger: Ledger, decisions: list[Decis
     row.total = row.points(parts)
     outcomes = {mark.outcome for mark in row.marks}
     if Outcome.TIMED_OUT in outcomes or (Outcome.NOT_RUN in outcomes and not choice.result.holds):
-        row.status = Status.TIMED_OUT
+        row.status = RowStatus.TIMED_OUT
     else:
-        row.status = Status.NEEDS_MARKING if row.total is None else Status.GRADED
+        row.status = RowStatus.NEEDS_MARKING if row.total is None else RowStatus.GRADED
 
     arrivals = _arrivals(row.submitter, sheet)
     if not _is_accepted(row.submitter, sheet, decisions):
@@ -190,7 +190,7 @@ def _add_marks(row: Row, sheet: MarkSheet, ledger: Ledger, decisions: list[Decis
     row.policy_notes += late.notes
     row.penalty = late.points
     if late.points is None:
-        row.status = Status.HELD
+        row.status = RowStatus.HELD
         row.total = None
     elif row.total is not None:
         row.total = max(0, row.total + late.points)

@@ -11,7 +11,7 @@ from margins_instructor.grading.intake.attribution import Attribution, Submitter
 from margins_instructor.grading.intake.decisions import Action, Decision, last
 from margins_instructor.grading.intake.store import FileUse
 from margins_instructor.grading.marks import lateness
-from margins_instructor.grading.marks.table import Row, Status
+from margins_instructor.grading.marks.table import Row, RowStatus
 from margins_instructor.platforms.base import Platform
 
 ANY_STUDENT = "STUDENT"
@@ -44,7 +44,7 @@ class Commands:
 def doubts(
     commands: Commands, rows: list[Row], attribution: Attribution, decisions: list[Decision]
 ) -> list[str]:
-    people = [row for row in rows if row.submitter.person and row.status is not Status.EXCUSED]
+    people = [row for row in rows if row.submitter.person and row.status is not RowStatus.EXCUSED]
     return [
         *_on_owners(commands, attribution),
         *_on_copies(commands, people),
@@ -60,7 +60,7 @@ def doubts(
 
 
 def marking(commands: Commands, rows: list[Row]) -> list[str]:
-    if any(row.status in (Status.NEEDS_MARKING, Status.TIMED_OUT) for row in rows):
+    if any(row.status in (RowStatus.NEEDS_MARKING, RowStatus.TIMED_OUT) for row in rows):
         return [f"Mark by hand with `{commands.mark()}`, then grade again."]
     return []
 
@@ -198,7 +198,7 @@ def _on_wrong_files(rows: list[Row]) -> list[str]:
 def _on_whole_marks(commands: Commands, rows: list[Row]) -> list[str]:
     lines = []
     for row in rows:
-        if row.status is Status.UNREADABLE:
+        if row.status is RowStatus.UNREADABLE:
             lines.append(
                 f"No file of {row.label} is a readable copy of {commands.assignment.name}. Grade "
                 "one that they send you, or give the whole mark in place of this 0:"
@@ -216,7 +216,7 @@ def _on_whole_marks(commands: Commands, rows: list[Row]) -> list[str]:
 
 def _on_missing_downloads(rows: list[Row]) -> list[str]:
     labels = [
-        r.label for r in rows if r.status is Status.MISSING and lateness.last_change(r.submitter)
+        r.label for r in rows if r.status is RowStatus.MISSING and lateness.last_change(r.submitter)
     ]
     if not labels:
         return []

@@ -14,7 +14,7 @@ from margins_instructor.grading.assignment.master import GradedPart, Master, pos
 from margins_instructor.grading.assignment.rubric import CORRECT, RubricItem
 from margins_instructor.grading.marks import table
 from margins_instructor.grading.marks.sheets import Mark
-from margins_instructor.grading.marks.table import Row, Status
+from margins_instructor.grading.marks.table import Row, RowStatus
 from margins_instructor.grading.reporting import questions, rendering, reteach
 from margins_instructor.grading.reporting.copying import Match
 from margins_instructor.grading.running.outcomes import Outcome
@@ -102,7 +102,7 @@ class ShownMatch(NamedTuple):
 
 
 def render(master: Master, rows: list[Row], matches: list[Match]) -> bytes:
-    worked = [row for row in rows if row.sheet and row.status is not Status.EXCUSED]
+    worked = [row for row in rows if row.sheet and row.status is not RowStatus.EXCUSED]
     submissions = list({row.sheet: row for row in worked}.values())  # a group counts once
     problems = table.problems(master)
     checks = {part.id: _tally([part], submissions) for part in master.parts}
@@ -120,8 +120,8 @@ def render(master: Master, rows: list[Row], matches: list[Match]) -> bytes:
         macros=questions.defined_in(master.notebook.cells),
         mistakes=_mistakes(master, submissions),
         attention=[row for row in rows if _needs_a_person(row)],
-        waiting=[row.label for row in rows if row.status is Status.NEEDS_MARKING],
-        missing=[row.label for row in rows if row.status is Status.MISSING],
+        waiting=[row.label for row in rows if row.status is RowStatus.NEEDS_MARKING],
+        missing=[row.label for row in rows if row.status is RowStatus.MISSING],
         matches=[_shown(match, labels) for match in matches],
     )
     return page.encode(errors="replace")
@@ -209,7 +209,7 @@ def _mistakes(master: Master, rows: list[Row]) -> dict[str, Mistakes]:
 
 def _needs_a_person(row: Row) -> bool:
     """Beyond the ordinary marking of proofs."""
-    unusual = row.status in (Status.HELD, Status.UNREADABLE, Status.TIMED_OUT)
+    unusual = row.status in (RowStatus.HELD, RowStatus.UNREADABLE, RowStatus.TIMED_OUT)
     unsettled = any(m.points is None and (m.note or m.outcome) for m in row.marks)
     doubtful = row.submitter.awaited or row.submitter.to_check or row.submitter.unlisted
     wrong_file = row.has_doubtful_file or (row.sheet is not None and row.sheet.untouched)

@@ -13,7 +13,7 @@ from margins_instructor.grading.assignment.paths import Assignment
 from margins_instructor.grading.assignment.written import Passage
 from margins_instructor.grading.intake.store import Store
 from margins_instructor.grading.marks.sheets import Mark, MarkSheet
-from margins_instructor.grading.marks.table import Row, Status
+from margins_instructor.grading.marks.table import Row, RowStatus
 from margins_instructor.grading.reporting import feedback_notebook, questions, rendering
 from margins_instructor.grading.reporting.macros import Macros
 from margins_instructor.grading.reporting.questions import AskedPart
@@ -173,15 +173,15 @@ def _key(row: Row) -> str:
 
 
 def _headline(master: Master, row: Row, in_gradebook: str) -> str:
-    if row.status is Status.EXCUSED:
+    if row.status is RowStatus.EXCUSED:
         return "You are excused from this assignment."
     if row.total is not None:
-        final = "" if row.status is Status.GRADED else " This mark is not final."
+        final = "" if row.status is RowStatus.GRADED else " This mark is not final."
         total = f"{row.total:g} out of {possible(master.parts):g} points"
         if in_gradebook:
             return f"Your mark is {in_gradebook}. It comes from {total}.{final}"
         return f"{total}.{final}"
-    if row.status is Status.MISSING:
+    if row.status is RowStatus.MISSING:
         return "No submission was received."
     if not row.sheet:
         return (

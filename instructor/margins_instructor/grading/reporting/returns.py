@@ -12,7 +12,7 @@ from margins_instructor.grading.intake.decisions import Action, Decision, last
 from margins_instructor.grading.intake.roster_file import Roster
 from margins_instructor.grading.intake.store import FileKind, FileUse
 from margins_instructor.grading.marks import lateness
-from margins_instructor.grading.marks.table import Row, Status
+from margins_instructor.grading.marks.table import Row, RowStatus
 from margins_instructor.grading.reporting.attention import Commands, listing
 from margins_instructor.grading.reporting.feedback import Feedback
 from margins_instructor.platforms import gradebooks
@@ -68,7 +68,7 @@ def write(
     reopened = [row for row in rows if row.is_final and lateness.is_reopened(row.submitter)]
     unlisted = [row for row in rows if row.is_final and row.id in roster.former]
     ready = [row for row in rows if row.is_final and row not in reopened + unlisted]
-    pages = {row: pages[row] for row in ready if row in pages and row.status is Status.GRADED}
+    pages = {row: pages[row] for row in ready if row in pages and row.status is RowStatus.GRADED}
     finals = [
         Final(
             row.label,
