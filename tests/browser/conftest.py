@@ -2,6 +2,7 @@ import os
 import shutil
 import subprocess
 from functools import partial
+from pathlib import Path
 
 import pytest
 from filelock import FileLock
@@ -9,6 +10,13 @@ from filelock import FileLock
 from margin_lib.course import notebooks_folder
 from tests.browser import jupyterlab, website
 from tests.publish.confirmed import MARGINS
+
+# These are long and need no site, so two workers run them while the third publishes it.
+FIRST = [Path(__file__).with_name(name) for name in ("test_lessons.py", "test_loop.py")]
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: item.path not in FIRST)
 
 
 def need(path, name):
