@@ -59,6 +59,9 @@ def _resized(axes: Axes, factor: float, height_factor: float, cramped: bool) -> 
     axes = replace(axes, width=axes.width * factor, height=height, cramped=cramped)
     title_room = axes.width + layout.RIGHT
     if cramped:
+        ylabel_room = layout.plot_box(axes)[3] + 2 * layout.RIGHT
+        rows = layout.rows_within(ylabel_room, axes.ylabel, layout.text_size(axes))
+        axes = replace(axes, ylabel="\n".join(rows))
         title_room = layout.plot_box(axes)[0] + axes.width - layout.CRAMPED_EDGE
         letters = (axes.width + 2 * layout.RIGHT) / (layout.LETTER * layout.text_size(axes))
         axes = replace(axes, xlabel=fill(axes.xlabel, width=int(letters)))

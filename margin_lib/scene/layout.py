@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import count, pairwise
 from math import ceil, floor, hypot, log10
+from textwrap import wrap
 from typing import Literal
 
 import numpy as np
@@ -109,6 +110,7 @@ def plot_box(axes: Axes) -> tuple[float, float, float, float]:
     if axes.cramped:
         widest = max((round(_text_width(text, text_size(axes))) for _, text in yticks), default=0)
         left = (22 if axes.ylabel else 10) + max(14, widest)
+        left += TITLE_ROW * axes.ylabel.count("\n")
     return left, TOP + TITLE_ROW * axes.title.count("\n"), axes.width, height
 
 
@@ -159,13 +161,11 @@ def frame(axes: Axes) -> list[PlacedShape]:
         Label(left + width / 2, bottom + 29 + TITLE_ROW * row, text, size=size)
         for row, text in enumerate(axes.xlabel.split("\n"))
     ]
-    return [
-        *marks,
-        Line([*corners, corners[0]], "muted", 0.6),
-        *title,
-        *xlabel,
-        Label(10, top + height / 2, axes.ylabel, size=size, upright=True),
+    ylabel = [
+        Label(10 + TITLE_ROW * row, top + height / 2, text, size=size, upright=True)
+        for row, text in enumerate(axes.ylabel.split("\n"))
     ]
+    return [*marks, Line([*corners, corners[0]], "muted", 0.6), *title, *xlabel, *ylabel]
 
 
 def _xticks(axes: Axes) -> Ticks:
@@ -192,6 +192,22 @@ def _grid_line(start: Point, end: Point, text: str) -> Line:
 def _text_width(text: str, size: float) -> float:
     wide = sum(letter in WIDE_LETTERS for letter in text)
     return size * (LETTER * len(text) + EXTRA_WIDTH * wide)
+
+
+def rows_within(pixels: float, text: str, size: float) -> list[str]:
+    """The text in as few rows as fit, of about equal lengths.
+
+    >>> rows_within(140, "margin > 1, risk ≥ 10%", 12)
+    ['margin > 1,', 'risk ≥ 10%']
+    """
+    letters = max(1, int(pixels / (LETTER * size)))
+    if len(text) <= letters:
+        return [text]
+    ways = [
+        wrap(text, width, break_long_words=False, break_on_hyphens=False)
+        for width in range(1, letters + 1)
+    ]
+    return min(ways, key=len)
 
 
 def key(panel: Panel) -> tuple[list[PlacedShape], Point]:
@@ -287,7 +303,8 @@ def _place_text(panel: Panel) -> list[PlacedShape]:
         at = to_pixels(panel.axes, text.at)[0]
         if not ((low - 1 <= at) & (at <= high + 1)).all():
             continue
-        half = np.array([LETTER * len(text.text), 1]) * text.size / 2
+        rows = rows_within(width, text.text, text.size) if panel.axes.cramped else [text.text]
+        half = np.array([LETTER * max(map(len, rows)), len(rows)]) * text.size / 2
         sides = np.array([(0.0, 0.0)])
         if any(text.side):
             wish = np.array(text.side)
@@ -299,5 +316,9 @@ def _place_text(panel: Panel) -> list[PlacedShape]:
         x, y = options[clashes.argmin()]
         centres = np.vstack([centres, (x, y)])
         halves = np.vstack([halves, half + 1])
-        labels.append(Label(x, y, text.text, text.color, text.size))
+        first = y - text.size * (len(rows) - 1) / 2
+        labels += [
+            Label(x, first + text.size * row, words, text.color, text.size)
+            for row, words in enumerate(rows)
+        ]
     return labels

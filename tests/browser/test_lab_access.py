@@ -41,6 +41,18 @@ MEASURE = """() => {
         text: 11.5 * Math.min(...scales),
     };
 }"""
+# The words that the edge of a plot cuts, and the names of y-axes that run into a title.
+SPOILT = """() => [...document.querySelectorAll(".margin-panel")].flatMap((panel) => {
+    const plot = panel.querySelector(".margin-content").viewBox.baseVal;
+    const title = [...panel.querySelectorAll("text[font-weight='600']")].at(-1);
+    const isCut = ({ x, width }) => x < plot.x - 1 || x + width > plot.x + plot.width + 1;
+    const meets = (a, b) => a.top < b.bottom - 3 && a.right > b.left;
+    const cut = [...panel.querySelectorAll(".margin-content text")]
+        .filter((text) => isCut(text.getBBox()));
+    const overprinted = [...panel.querySelectorAll("text[transform]")]
+        .filter((text) => meets(text.getBoundingClientRect(), title.getBoundingClientRect()));
+    return [...cut, ...overprinted].map((text) => text.textContent).filter(Boolean);
+})"""
 
 
 @pytest.fixture(scope="module")
@@ -158,6 +170,7 @@ def test_the_picture_the_controls_and_the_readout_fit_a_phone(browser, width, he
             lab = make()
             page = show(lab)
             page.wait_for_function("fits > 0")
+            assert page.evaluate(SPOILT) == [], name
             sizes = [page.evaluate(MEASURE)]
             follow(lab, TABLE_ROUTES[name])
             page.evaluate("frame => view.show(frame)", lab.frame)
