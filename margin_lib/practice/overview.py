@@ -58,14 +58,14 @@ def ending(sitting: Sitting, student: Student) -> dict[str, str]:
     standings = [student.standing(template) for template in templates]
     answered = sum(bool(standing.attempts_today) for standing in standings)
     if sitting.mode is Mode.REVIEW:
-        headline = "Today’s review is done." if answered else "Nothing more is planned for today."
+        headline = "No more questions are planned for today."
     else:
         headline = "That is every question."
     sentences = [f"You have practised {count(answered, 'question')} today."] if answered else []
-    levels = [standing.level for standing in standings]
-    sentences.append(f"Secure: {levels.count(Level.SECURE)} of {len(levels)}.")
+    is_any_due = any(standing.level is Level.DUE for standing in standings)
+    purpose = "the questions that are still due" if is_any_due else "your next review"
     soonest = min(standing.due for standing in standings)
-    sentences.append(f"Come back {_when(soonest, student.today)} for your next review.")
+    sentences.append(f"Come back {_when(soonest, student.today)} for {purpose}.")
     html = f"<p><b>{headline}</b></p><p>{' '.join(sentences)}</p>"
     return {"html": html, "more": "Practise more"}
 

@@ -72,6 +72,15 @@ def test_a_sitting_ends_even_if_every_answer_is_wrong():
     assert len(results) == sitting.MISSES_A_DAY * len(FIRST.templates)
 
 
+@pytest.mark.parametrize("rightly", [True, False])
+def test_the_end_of_a_review_agrees_with_the_map(rightly):
+    visit = Visit()
+    visit.work(lambda name: rightly)
+    is_any_due = "due" in visit.frame["map"][0]["levels"]
+    assert is_any_due != rightly
+    assert ("still due" in json.dumps(visit.frame)) == is_any_due
+
+
 def test_chosen_lessons_are_mixed_and_can_be_gone_through_again():
     visit = Visit("lessons", [FIRST.number, THIRD.number])
     names = [name for name, _ in visit.work()]
