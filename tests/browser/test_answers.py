@@ -1,6 +1,7 @@
 """A student answers lesson 1 on the site, and goes on with it in JupyterLab."""
 
 import json
+import re
 import shutil
 
 import nbformat
@@ -65,8 +66,9 @@ def expect_the_forms_filled(page, formula):
 def download(page):
     with page.expect_download() as file:
         page.locator(".margin-bar").get_by_role("link", name="Download").click()
-    assert file.value.suggested_filename == "01_margins.ipynb"
-    return file.value.path()
+    name = file.value.suggested_filename
+    assert re.fullmatch(r"web-01_margins(-\d+){6}\.ipynb", name)  # or it could replace other work
+    return file.value.path().rename(file.value.path().with_name(name))
 
 
 def test_answers_survive_a_second_tab_a_reload_and_damage(page):
@@ -128,8 +130,8 @@ def test_if_storage_is_refused_the_page_says_so_and_download_has_the_answers(pag
 
 def test_the_download_goes_on_in_jupyterlab(page, course, open_notebook):
     answer_everything(page)
-    path = shutil.copy(download(page), course / "downloaded.ipynb")
-    shutil.copy(course / "solutions/01_margins.ipynb", course / "solutions" / path.name)
+    file = download(page)
+    path = shutil.copy(file, course / file.name)
     nbformat.validate(nbformat.read(path, 4))
     with open_notebook(path.name) as lab:
         expect_the_forms_filled(lab, "mjx-container")
@@ -152,7 +154,7 @@ def test_the_download_goes_on_in_jupyterlab(page, course, open_notebook):
         # With no autosave and no Ctrl+S.
         lab.wait_for_function(f"!{jl.NOTEBOOK}.model.dirty", polling=POLL)
 
-    (course / "solutions" / path.name).unlink()
+    path = shutil.copy(path, course / "unsolved.ipynb")
     with open_notebook(path.name) as lab:  # and so with a new kernel
         expect(lab.locator(".margin-words textarea").nth(1)).to_have_value(WORDS)
         expect(lab.locator(".margin-outcome").nth(1)).to_contain_text("You predicted: Classifier C")

@@ -28,11 +28,15 @@ function createStore(panel) {
 
 const sourceOf = (cell) => cell?.model.sharedModel.getSource() ?? "";
 
+// The site's Download gives 01_margins.ipynb a name such as web-01_margins-TIME.ipynb.
+const lessonName = (file) => file.replace(/^web-(\w+).*/, "$1.ipynb");
+
 // The cells under the heading "## Exercise N" in the solutions beside this notebook, if they are there.
 async function solutionCells(app, path, number) {
   let cells;
   try {
-    const file = await app.serviceManager.contents.get(path.replace(/[^/:]*$/, "solutions/$&"), { content: true });
+    const solutions = path.replace(/[^/:]*$/, (name) => `solutions/${lessonName(name)}`);
+    const file = await app.serviceManager.contents.get(solutions, { content: true });
     cells = file.content.cells;
   } catch {
     return [];

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
+from typing import Any
 from urllib.parse import quote
 
 from nbformat import NotebookNode, from_dict, v4
@@ -49,19 +50,21 @@ class Book:
         pages["accessibility.ipynb"] = _notebook([v4.new_markdown_cell(fill("accessibility.md"))])
         return pages | {"search.ipynb": _search(), "index.ipynb": self._front()}
 
-    def _ways_to_open(self, name: str, root: str) -> dict[str, str]:
-        """Where a reader can get the notebook behind a page."""
+    def _links(self, name: str, root: str) -> dict[str, Any]:
+        """The `ways` to get the notebook behind a page, and the name that Download gives it.
+
+        Under its own name it would replace the copy in a student's folder of lessons.
+        """
         ways = {"Download": f"{root}notebooks/{name}"}
         if self.repository and not self.repository.folder:
             ways["Binder"] = self.repository.binder(name)
         if self.repository and self.repository.on_github and self.colab:
             ways["Colab"] = self.repository.colab(name)
-        return ways
+        return {"ways": ways, "saved_as": f"web-{name.replace('/', '-')}"}
 
     def _page(self, name: str) -> NotebookNode:
         source = self.publication.notebooks[name].cells
         root = "../" if name.startswith("solutions/") else ""
-        ways = self._ways_to_open(name, root)
         exercises = {exercise.place: exercise for exercise in markup.exercises(source)}
         hints = {place + 1 for place, exercise in exercises.items() if exercise.hints}
         lessons = [lesson for lesson in self.publication.lessons if lesson.file == name]
@@ -76,11 +79,12 @@ class Book:
             elif cell.cell_type == "markdown" and place not in hints:
                 cells.append(v4.new_markdown_cell(_for_the_web(cell)))
             elif cell.cell_type == "code":
-                cells += self._code(source[: place + 1], root, ways)
+                cells += self._code(source[: place + 1], root, name)
         cells.append(_html(answers.scripts(source, list(exercises.values()), root)))
         if lessons or any(cell.cell_type == "code" for cell in source):
             slides = decks.addresses(self.publication, name)
-            bar = fill("bar.html", ways=ways, root=root, opening=name == OPENING, decks=slides)
+            links = self._links(name, root)
+            bar = fill("bar.html", root=root, opening=name == OPENING, decks=slides, **links)
             title, _, rest = cells[0].source.partition("\n")
             if name == OPENING:
                 title = "# Working in the notebooks"
@@ -93,18 +97,17 @@ class Book:
         start = answers.exercise_start(exercise, cell, solutions, page_of(name))
         return [v4.new_markdown_cell(f"{start}\n\n{exercise.hints}\n\n</div></div>")]
 
-    def _code(
-        self, cells: Sequence[NotebookNode], root: str, ways: dict[str, str]
-    ) -> list[NotebookNode]:
+    def _code(self, cells: Sequence[NotebookNode], root: str, name: str) -> list[NotebookNode]:
         """The last of `cells`: its code, which may be folded, and then its outputs."""
         cell = cells[-1]
         if questions := practice.html(cell, self.publication.lessons, root):
             return [_html(questions)]
-        note = fill("elsewhere.html", what="This part works in the notebook", ways=ways)
+        links = self._links(name, root)
+        note = fill("elsewhere.html", what="This part works in the notebook", **links)
         outputs = self.figures.html(cells, root, note)
         if READS_A_LAB.search(cell.source):
             what = "This output follows the lab only in the notebook"
-            outputs += fill("elsewhere.html", what=what, ways=ways)
+            outputs += fill("elsewhere.html", what=what, **links)
         if has_picture(cell) and len(parse(cell.source).body) == 1:  # as labs.shrink_w() is
             return [_html(outputs)]
         code = [v4.new_code_cell(cell.source)]
@@ -136,7 +139,7 @@ class Book:
             listing = fill("weeks.html", weeks=others, progress=progress)
         else:
             listing = fill("lessons.html", parts=parts, progress=progress)
-        ways = self._ways_to_open(OPENING, "")
+        ways = self._links(OPENING, "")["ways"]
         cells = [
             v4.new_markdown_cell(fill("front.md", publication=publication)),
             _html(fill("weeks.html", weeks=this_week, progress=progress)),

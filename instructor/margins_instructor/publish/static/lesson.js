@@ -64,13 +64,18 @@ async function withAnswers(address) {
   return new Blob([JSON.stringify(notebook, null, 1)], { type: "application/x-ipynb+json" });
 }
 
+// With the time in its name, a download cannot replace an earlier one in which work has gone on.
+function withTime(name) {
+  const time = new Date().toISOString().slice(0, 19).replace(/\D/g, "-");
+  return name.replace(/\.ipynb$/, `-${time}.ipynb`);
+}
+
 async function download(event) {
-  if (!recallAll(PREFIX).size) return;
   event.preventDefault();
-  const { href } = event.currentTarget;
+  const link = event.currentTarget;
   try {
-    const file = URL.createObjectURL(await withAnswers(href));
-    make("a", { href: file, download: decodeURIComponent(href.split("/").at(-1)) }).click();
+    const file = URL.createObjectURL(await withAnswers(link.href));
+    make("a", { href: file, download: withTime(link.download) }).click();
   } catch (error) {
     console.warn(error);
     alert("The notebook could not be downloaded. Check your connection, and try again.");
