@@ -63,7 +63,18 @@ def test_a_formula_is_found_by_its_name(search, typed):
 
 
 def test_a_formula_keeps_its_meaning_in_a_result(search):
-    expect(search("SVM").first).to_contain_text("(1/2)∥w∥^2")
+    assert "(1/2)∥w∥<sup>2</sup>" in search("SVM").first.inner_html()
+    assert "∥w∥<sub>q</sub>∥δ∥<sub>p</sub>" in search("Hölder").first.inner_html()
+
+
+def test_the_phrase_comes_before_a_short_form_that_contains_it(search):
+    entries = [
+        {"address": "a.html", "heading": "Short", "place": "", "text": "Hard-SVM"},
+        {"address": "b.html", "heading": "Whole", "place": "", "text": "Two long support vectors"},
+    ]
+    page = search("SVM").page
+    page.route("**/search.json", lambda route: route.fulfill(json=entries), times=1)
+    assert search("support vector").locator("a").all_text_contents() == ["Whole", "Short"]
 
 
 def test_a_result_opens_at_its_section(search):

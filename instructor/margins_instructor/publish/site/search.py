@@ -21,15 +21,15 @@ SPOILERS = (
 )
 # KaTeX writes a formula three times. The MathML is the one that reads as text.
 REPEATS = (".//span[@class='katex-html']", ".//annotation", ".//style")
-IN_ONE_LINE = {
-    "mfrac": "({}/{})",
-    "msqrt": "√{}",
-    "msub": "{}_{}",
-    "msup": "{}^{}",
-    "msubsup": "{}_{}^{}",
-    "munder": "{}_{} ",
-    "munderover": "{}_{}^{} ",
+# search.js knows these two tags, and shows all else as text.
+SCRIPTS = {
+    "msub": "{}<sub>{}</sub>",
+    "msup": "{}<sup>{}</sup>",
+    "msubsup": "{}<sub>{}</sub><sup>{}</sup>",
+    "munder": "{}<sub>{}</sub> ",
+    "munderover": "{}<sub>{}</sub><sup>{}</sup> ",
 }
+IN_ONE_LINE = SCRIPTS | {"mfrac": "({}/{})", "msqrt": "√{}"}
 SIMPLE = re.compile(r".|[\d.]+")  # it needs no brackets
 
 
@@ -58,6 +58,8 @@ def _write_in_one_line(article: HtmlElement) -> None:
         parts = [formula] if formula.tag == "msqrt" else list(formula)
         texts = [part.text_content() for part in parts]
         grouped = [text if SIMPLE.fullmatch(text) else f"({text})" for text in texts]
+        if formula.tag in SCRIPTS:
+            grouped[1:] = ["".join(text.split()) for text in texts[1:]]
         is_binomial = formula.get("linethickness") == "0px"
         pattern = "{} choose {}" if is_binomial else IN_ONE_LINE[formula.tag]
         formula[:] = []

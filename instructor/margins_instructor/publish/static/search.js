@@ -1,7 +1,7 @@
 // The search page. search.py writes what it looks in.
 
 import MiniSearch from "../minisearch/es/index.js";
-import { words } from "./words.js";
+import { words, wordsAsWritten } from "./words.js";
 
 const MOST_RESULTS = 30;
 const EXTRACT = { before: 10, length: 36 }; // in words
@@ -18,6 +18,18 @@ function element(tag, ...children) {
   return made;
 }
 
+// The only markup in a text is <sub> and <sup>, which may be nested.
+function typeset(text) {
+  const whole = element("span");
+  let open = whole;
+  for (const part of text.split(/(<\/?su[bp]>)/)) {
+    if (/^<su[bp]>$/.test(part)) open = open.appendChild(element(part.slice(1, -1)));
+    else if (/^<\/su[bp]>$/.test(part)) open = open.parentElement ?? whole;
+    else open.append(part);
+  }
+  return whole;
+}
+
 // The definition of the ℓp norm is also that of its special cases.
 const names = (term = "") => term.replace("ℓp", "ℓp ℓ1 ℓ2 ℓ∞");
 
@@ -29,13 +41,21 @@ function find(entries) {
   // Perhaps a word is unfinished, or has a slip in it.
   if (!found.length) found = index.search(query, { ...exact, prefix: true, fuzzy: SLIPS });
   const results = found.map(({ id, terms }) => ({ ...entries[id], terms }));
-  return results.sort((a, b) => rank(a) - rank(b));
+  const ranks = new Map(results.map((result) => [result, rank(result)]));
+  return results.sort((a, b) => ranks.get(a) - ranks.get(b));
 }
 
-// The term that was asked for, then the terms that contain it, then the rest.
-function rank({ term, terms }) {
+// "Hard-SVM" is found by "support vector", but does not have that phrase.
+function hasPhrase(text) {
+  const phrase = (list) => ` ${list.join(" ")} `;
+  const written = phrase(wordsAsWritten(text));
+  return [wanted, wordsAsWritten(query)].some((list) => written.includes(phrase(list)));
+}
+
+// The term that was asked for, the terms that contain it, the texts with the phrase, then the rest.
+function rank({ term, terms, heading = "", text }) {
   const own = words(names(term));
-  if (!terms.every((word) => own.includes(word))) return 2;
+  if (!terms.every((word) => own.includes(word))) return hasPhrase(`${heading} ${text}`) ? 2 : 3;
   return own.length === terms.length ? 0 : 1;
 }
 
@@ -48,15 +68,15 @@ function extract({ text, term, terms }) {
   const best = together.indexOf(Math.max(...together));
   const start = term ? 0 : Math.max(0, best - EXTRACT.before); // a definition is shown whole
   const end = term ? pieces.length : start + EXTRACT.length;
-  const marked = (piece, k) => (found[start + k].length ? element("mark", piece) : piece);
+  const marked = (piece, k) => (found[start + k].length ? element("mark", typeset(piece)) : typeset(piece));
   const shown = pieces.slice(start, end).flatMap((piece, k) => [marked(piece, k), " "]);
   return element("p", start ? "… " : "", ...shown, end < pieces.length ? "…" : "");
 }
 
 function show(result) {
-  const link = element("a", result.term ?? result.heading);
+  const link = element("a", typeset(result.term ?? result.heading));
   link.href = result.address;
-  return element("li", link, element("small", result.place), extract(result));
+  return element("li", link, element("small", typeset(result.place)), extract(result));
 }
 
 function summary(count) {

@@ -37,6 +37,8 @@ function stem(word) {
 // "Hölder’s" gives "holder", and "ℓ₂" and "L-2" give "l2".
 function split(text) {
   return text
+    .replace(/<sub>/g, "_")
+    .replace(/<\/?su[bp]>/g, " ")
     .normalize("NFKD")
     .replace(/\p{M}/gu, "")
     .toLowerCase()
@@ -46,7 +48,6 @@ function split(text) {
     .replace(/\b(?:l|ell)[-_ ]?([12p])\b/g, "l$1")
     .replace(/\b(multi|semi|over|under|hyper|pseudo)-/g, "$1")
     .split(/[^\p{L}\p{N}]+/u)
-    .flatMap(inFull)
     .filter((word) => word && !SMALL_WORDS.has(word));
 }
 
@@ -55,4 +56,5 @@ function inFull(word) {
   return Object.hasOwn(SHORT_FORMS, singular) ? SHORT_FORMS[singular].split(" ") : word;
 }
 
-export const words = (text) => split(text).map(stem);
+export const words = (text) => split(text).flatMap(inFull).map(stem);
+export const wordsAsWritten = (text) => split(text).map(stem);
