@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta
 from enum import StrEnum
+from functools import lru_cache
 
 from fsrs import Card, Rating, Scheduler
 
@@ -42,6 +43,11 @@ class TemplateStanding:
 
 
 def standing(attempts: Sequence[Attempt], today: date) -> TemplateStanding:
+    return _standing(tuple(attempts), today)
+
+
+@lru_cache(maxsize=1000)  # Each answer asks about every template, and changes only one.
+def _standing(attempts: tuple[Attempt, ...], today: date) -> TemplateStanding:
     counted = _with_believable_dates(attempts, today)
     card = Card(card_id=0)
     for attempt in counted:

@@ -31,8 +31,8 @@ def test_stills_come_alive(open_notebook, lesson):
         expect(page.locator(".margin-lab")).to_have_count(count)
         expect(page.get_by_text("This is a still").filter(visible=True)).to_have_count(0)
         expect(page.locator("mjx-merror, [data-mjx-error]")).to_have_count(0)
-        for lab in page.locator(".margin-lab").all():
-            work(page, lab)
+        for place in range(1, count + 1):  # Playwright's own selectors visit every element
+            work(page, page.locator(f"xpath=(//div[@class='margin-lab'])[{place}]"))
 
 
 def work(page, lab):
