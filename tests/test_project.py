@@ -35,5 +35,7 @@ def test_the_three_lists_of_dependencies_agree():
     "page", [ROOT / "README.md", *ROOT.glob("docs/*.md")], ids=lambda p: p.name
 )
 def test_links_in_the_docs_lead_somewhere(page):
-    for target in re.findall(r"\]\((?!https://)([^)#]+)", page.read_text(encoding="utf-8")):
+    text = page.read_text(encoding="utf-8")
+    prose = re.sub(r"^```.*?^```$", "", text, flags=re.DOTALL | re.MULTILINE)
+    for target in re.findall(r"\]\((?!https://)([^)#]+)", prose):
         assert (page.parent / target).exists(), target
