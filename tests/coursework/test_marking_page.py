@@ -154,7 +154,11 @@ def test_a_class_is_marked_by_keyboard_through_a_changed_item_and_a_lost_server(
         keys.type("0.25\n")
         points = page.locator(".apply strong")
         expect(points.last).to_have_text("−0.25")
-        assert points.last.bounding_box()["height"] == points.first.bounding_box()["height"]
+        # In one step, since the list is drawn again when the server answers.
+        heights = page.evaluate(
+            "[...document.querySelectorAll('.apply strong')].map((each) => each.offsetHeight)"
+        )
+        assert heights[-1] == heights[0] > 0
         proofs |= {first: 2, second: 2.75, third: 2.25}
         page.get_by_label("List the 2 answers with item 4").press("Enter")
         page.locator("#list-names").press("Space")
