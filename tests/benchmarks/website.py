@@ -2,7 +2,6 @@
 
 uv run python -m tests.benchmarks.website load    # bytes and time, against bare Pyodide with numpy
 uv run python -m tests.benchmarks.website checks  # from Check to the reply, for every exercise
-uv run python -m tests.benchmarks.website versus --site OLD/site    # the first visit, against OLD
 uv run python -m tests.benchmarks.website drag    # against JupyterLab and the usual recipe
 uv run python -m tests.benchmarks.website labs    # processor time of each lab's frames, in CPython
 """
@@ -89,21 +88,6 @@ def answer_one_of_each(page):
     page.locator(".margin-words textarea").first.fill("$w$")
     page.locator(".margin-preview .katex").wait_for()
     answering.check(page.locator(".margin-exercise").first)
-
-
-def versus(rounds=7, site=None):
-    """`site` was published with all the lessons, from the commit to compare with."""
-    with published("all") as (_, new, browser), website.served(site) as old:
-        paths = {"front page": "", "lesson 1": "01_margins.html"}
-        hosts = {"before": old, "now": new}
-        pages = {(name, when): (hosts[when], paths[name]) for name in paths for when in hosts}
-        seconds, sizes = first_visits(browser, pages, rounds)
-    print("| First visit | MB before | MB now | Seconds before | Seconds now |")
-    print("| --- | --: | --: | --: | --: |")
-    for name in paths:
-        figures = [sizes[name, when] for when in hosts]
-        figures += [median(seconds[name, when]) for when in hosts]
-        print("|", name, *(f"| {figure:.2f}" for figure in figures), "|")
 
 
 def checks(rounds=1):
@@ -199,10 +183,9 @@ def labs(rounds=20):
 
 
 if __name__ == "__main__":
-    modes = {mode.__name__: mode for mode in (load, versus, checks, drag, labs)}
+    modes = {mode.__name__: mode for mode in (load, checks, drag, labs)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("mode", choices=modes)
     parser.add_argument("--rounds", type=int)
-    parser.add_argument("--site", type=Path, help="for versus")
     options = {name: value for name, value in vars(parser.parse_args()).items() if value}
     modes[options.pop("mode")](**options)
