@@ -70,11 +70,11 @@ def doubt_about_worksheet(
     now = [person for person in listed.people if person.id not in listed.former]
     if before := _people(assignment, listed.platform):
         is_blind = not any(person.name for person in now)
-        if roster.is_renumbered(before, now) or (is_blind and not _ids(before) & _ids(now)):
+        if roster.is_renumbered(before, now) or (is_blind and not _ids(before) & listed.listed_ids):
             return "it numbers the students differently from the last one"
         return ""
     for other in released(assignment.course):
-        if _ids(now) & _ids(_people(other, listed.platform)):
+        if listed.listed_ids & _ids(_people(other, listed.platform)):
             return f"it numbers the students as the worksheet of {other.name} does"
     return ""
 

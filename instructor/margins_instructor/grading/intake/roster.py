@@ -96,7 +96,8 @@ def _digest(path: Path) -> str:
 def _was_replaced(assignment: Assignment, path: Path) -> bool:
     """Whether this very file was given before, and another since."""
     digests = history(assignment).digests
-    return _digest(path) in digests and _digest(path) != digests[-1]
+    digest = _digest(path)
+    return digest in digests and digest != digests[-1]
 
 
 def _is_behind(fresh: dict[str, Report], roster: Roster) -> bool:

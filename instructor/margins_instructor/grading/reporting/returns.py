@@ -67,7 +67,8 @@ def write(
     assignment = commands.assignment
     reopened = [row for row in rows if row.is_final and lateness.is_reopened(row.submitter)]
     unlisted = [row for row in rows if row.is_final and row.id in roster.former]
-    ready = [row for row in rows if row.is_final and row not in reopened + unlisted]
+    withheld = {*reopened, *unlisted}
+    ready = [row for row in rows if row.is_final and row not in withheld]
     pages = {row: pages[row] for row in ready if row in pages and row.status is RowStatus.GRADED}
     finals = [
         Final(
