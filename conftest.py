@@ -2,10 +2,11 @@
 
 import os
 import sys
+from contextlib import nullcontext
 
 import pytest
 
-from tests import startup
+from tests import kernels, startup
 
 os.environ["MARGINS_PROGRESS"] = "off"  # never read or write a real record of progress
 os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")  # the workers fill the cores
@@ -21,3 +22,10 @@ sys.dont_write_bytecode = False
 def pytest_xdist_auto_num_workers():
     """One more than the cores, to compute while another waits for a browser or a time limit."""
     return (yield) + 1
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_setup(item):
+    """nbval starts a notebook's kernel as it sets up the first cell."""
+    with kernels.forking() if item.path.suffix == ".ipynb" else nullcontext():
+        return (yield)

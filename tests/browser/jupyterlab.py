@@ -17,6 +17,7 @@ from playwright.sync_api import expect, sync_playwright
 from margin_lib import record
 from tests.servers import PATIENCE, POLL, wait_for_server
 
+ROOT = Path(__file__).parents[2]
 # The shell is the same engine without the browser's own windows, which cost time even when unseen.
 CHROMIUMS = "chromium-headless-shell", "chromium", "chromium-browser"
 CHROMIUM = next(filter(None, map(shutil.which, CHROMIUMS)), None)
@@ -37,20 +38,23 @@ SETTINGS = {
     "apputils-extension/themes": {"adaptive-theme": True},  # follows the page's color_scheme
     "codemirror-extension/plugin": {"defaultConfig": {"cursorBlinkRate": 0}},
     "docmanager-extension/plugin": {"autosave": False},
-    "extensionmanager-extension/plugin": {"enabled": False},
     "notebook-extension/tracker": {"windowingMode": "none"},
 }
-# Slow to start, and of no use to a lesson.
-UNUSED_EXTENSIONS = ["jupyter_lsp"]
+# They are slow to start, and take no part in showing or running a lesson.
+UNUSED_EXTENSIONS = [
+    *("audio", "csvviewer", "htmlviewer", "imageviewer", "markdownviewer", "mermaid", "video"),
+    *("celltags", "console", "debugger", "fileeditor", "inspector", "logconsole", "terminal"),
+    *("extensionmanager", "help", "hub", "launcher", "lsp", "metadataform", "pluginmanager"),
+    *("running", "settingeditor"),
+]
 CONFIG = {
-    "jupyter_server_config.json": {
-        "ServerApp": {"jpserver_extensions": dict.fromkeys(UNUSED_EXTENSIONS, False)}
-    },
+    "jupyter_server_config.json": {"ServerApp": {"jpserver_extensions": {"jupyter_lsp": False}}},
     "labconfig/page_config.json": {
-        "disabledExtensions": {"@jupyterlab/lsp-extension": True},
+        "disabledExtensions": {f"@jupyterlab/{name}-extension": True for name in UNUSED_EXTENSIONS},
         "buildCheck": False,  # or each page that loads starts Node.js twice
     },
 }
+WITH_FORKED_KERNELS = "from tests import kernels; kernels.forking().start()"
 FLAGS = [
     "--no-browser",
     "--allow-root",
@@ -107,7 +111,7 @@ def server(root, home=None):
     """Serve a throw-away folder, and yield a function from a notebook's path to its address.
 
     Servers with the same `home` are one student's, on different days: they trust the same notebooks
-    and keep a record of progress.
+    and keep a record of progress. Their kernels start as a student's do. Those of others are forked.
     """
     with tempfile.TemporaryDirectory() as folder:
         state, token = Path(folder), secrets.token_hex(16)
@@ -120,10 +124,12 @@ def server(root, home=None):
         environment |= {"JUPYTER_TOKEN": token, "OPENBLAS_NUM_THREADS": "1"}
         if home:
             environment |= {"JUPYTER_DATA_DIR": str(home), record.SWITCH: "on"}
+        else:
+            (state / "JUPYTER_CONFIG_DIR/jupyter_server_config.py").write_text(WITH_FORKED_KERNELS)
         command = [sys.executable, "-m", "jupyterlab", *FLAGS, f"--ServerApp.root_dir={root}"]
         with (state / "log").open("w") as log:
             process = subprocess.Popen(
-                command, env=environment, stdin=subprocess.DEVNULL, stdout=log, stderr=log
+                command, cwd=ROOT, env=environment, stdin=subprocess.DEVNULL, stdout=log, stderr=log
             )
         try:
             info = wait_for_server(process, state / "JUPYTER_RUNTIME_DIR", state / "log")

@@ -7,10 +7,15 @@ from margin_lib.course import lessons
 from tests.browser.bare import settle
 from tests.browser.jupyterlab import drag, run_all
 
-# JupyterLab draws each frame of a lab in half the time without the prose and code round it.
-ONLY_OUTPUTS = """(notebook) => {
+# A lab's frames take half the time without the prose and code round it, and so do Playwright's
+# searches, which visit every element.
+HIDE_INPUTS = """(notebook) => {
   const inputs = notebook.querySelectorAll(".jp-Cell-inputWrapper");
   for (const input of inputs) input.style.display = "none";
+}"""
+REMOVE_PROSE = """(notebook) => {
+  const cells = notebook.querySelectorAll(".jp-MarkdownOutput");
+  for (const cell of cells) cell.replaceChildren();
 }"""
 
 
@@ -26,11 +31,12 @@ def test_stills_come_alive(open_notebook, lesson):
             forms = page.locator(f".margin-{kind}.margin-answer")
             expect(forms).to_have_count(text.count(f'"margin-{kind}'))
 
-        page.locator(".jp-Notebook").evaluate(ONLY_OUTPUTS)
+        page.locator(".jp-Notebook").evaluate(HIDE_INPUTS)
         run_all(page)
+        expect(page.locator("mjx-merror, [data-mjx-error]")).to_have_count(0)
+        page.locator(".jp-Notebook").evaluate(REMOVE_PROSE)
         expect(page.locator(".margin-lab")).to_have_count(count)
         expect(page.get_by_text("This is a still").filter(visible=True)).to_have_count(0)
-        expect(page.locator("mjx-merror, [data-mjx-error]")).to_have_count(0)
         for place in range(1, count + 1):  # Playwright's own selectors visit every element
             work(page, page.locator(f"xpath=(//div[@class='margin-lab'])[{place}]"))
 
