@@ -1,5 +1,7 @@
 """Every lesson as a student meets it: stills first, then Run All, then the mouse and keyboard."""
 
+from itertools import chain, product, starmap
+
 import pytest
 from playwright.sync_api import expect
 
@@ -52,18 +54,19 @@ def work(page, lab):
 
     def by_mouse(thing, sign):
         drag(page, thing, 70 * sign, 70 * sign)
+        yield
 
     def by_keyboard(thing, sign):
         thing.focus()
         modifier = "Shift+" if thing.get_attribute("data-moves") else ""
-        for key in ["ArrowRight", "ArrowDown"] if sign > 0 else ["ArrowLeft", "ArrowUp"]:
-            for _ in range(5 if key in ("ArrowRight", "ArrowLeft") else 3):
-                page.keyboard.press(modifier + key)
+        across, up_or_down = ("ArrowRight", "ArrowDown") if sign > 0 else ("ArrowLeft", "ArrowUp")
+        for key in [across] * 5 + [up_or_down] * 3:
+            page.keyboard.press(modifier + key)
+            yield
 
     for act in by_mouse, by_keyboard:
-        # Not every point bears on the readout, so go on until one does.
-        for thing, sign in ((thing, sign) for thing in things for sign in (-1, 1)):
-            act(thing, sign)
+        # Not every move bears on the readout, so go on until one does.
+        for _ in chain.from_iterable(starmap(act, product(things, (-1, 1)))):
             settle(lab)
             if readout.text_content() != start:
                 break

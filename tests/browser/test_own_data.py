@@ -13,10 +13,11 @@ BIRDS = "<b>wing</b> $x^$;ring;$kind$\n" + "".join(
 )
 
 
-def upload(page, name, content):
+def upload(page, path, content):
+    path.write_bytes(content)
     with page.expect_file_chooser() as chooser:
         page.locator(".widget-upload").click()
-    chooser.value.set_files({"name": name, "mimeType": "text/csv", "buffer": content})
+    chooser.value.set_files(path)
 
 
 def enter(box, text):
@@ -24,7 +25,7 @@ def enter(box, text):
     box.press("Enter")
 
 
-def test_from_an_upload_to_its_report(open_notebook, course):
+def test_from_an_upload_to_its_report(open_notebook, tmp_path):
     with open_notebook(LESSON) as page:
         reports = page.locator(".margin-report:visible")
         expect(reports.first).to_contain_text("wine.csv")
@@ -35,13 +36,13 @@ def test_from_an_upload_to_its_report(open_notebook, course):
 
         # Sent whole, this would cut the connection and leave the button dead.
         large = BIRDS.encode() + b"\n" * 11_000_000
-        upload(page, "large.csv", large)
+        upload(page, tmp_path / "large.csv", large)
         expect(form.get_by_role("alert")).to_contain_text("at most 10 MB")
         expect(reports).to_have_count(0)
 
-        upload(page, "birds.csv", b"")
+        upload(page, tmp_path / "birds.csv", b"")
         expect(form.get_by_role("alert")).to_contain_text("birds.csv is empty")
-        upload(page, "birds.csv", BIRDS.encode())
+        upload(page, tmp_path / "birds.csv", BIRDS.encode())
         expect(form.get_by_role("status")).to_contain_text("birds.csv has 3 columns")
         form.get_by_label("Label column").select_option(index=2)
         expect(reports).to_contain_text("Left out, as free text or codes: 'ring'")
@@ -65,13 +66,13 @@ def test_from_an_upload_to_its_report(open_notebook, course):
 
 
 def test_a_table_with_an_id_a_category_and_gaps_ends_in_a_saved_report(
-    open_notebook, browser, course
+    open_notebook, browser, course, tmp_path
 ):
     with open_notebook(LESSON) as page:
         run_all(page)
         form, reports = page.locator(".margin-form"), page.locator(".margin-report:visible")
         save = form.get_by_role("button", name="Save report")
-        upload(page, "ship.csv", passengers().to_csv(index=False).encode())
+        upload(page, tmp_path / "ship.csv", passengers().to_csv(index=False).encode())
         expect(form.get_by_role("status")).to_contain_text("ship.csv has 10 columns")
         form.get_by_label("Label column").select_option("Survived")
         expect(form.get_by_role("alert")).to_contain_text("'Age' (24 rows)")

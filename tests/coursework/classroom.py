@@ -9,6 +9,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from margins_instructor.grading.assignment.master import grade_id
@@ -42,9 +43,13 @@ def require_sandbox():
     require(_bubblewrap_works(), "A working bubblewrap")
 
 
+one_parser = functools.cache(cli.build_parser)
+
+
 def margins(*arguments):
-    """Run the command in this process, which spares each call the slow imports."""
-    return cli.main([str(argument) for argument in arguments])
+    """Run the command in this process, which spares each call the imports and a new parser."""
+    with mock.patch.object(cli, "build_parser", one_parser):
+        return cli.main([str(argument) for argument in arguments])
 
 
 class Course:

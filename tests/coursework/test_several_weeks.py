@@ -169,6 +169,9 @@ def test_another_worksheet_for_group_work_is_refused_until_confirmed(office, cap
     assert importers.moodle_marks(returned(office, "marks.csv")) == {"30": 70, "31": 70}
     assert "Removed" not in capsys.readouterr().out
 
+    another = office.put("Grades-ML301-Week 3-61.csv", team(30))
+    assert "ends in another number" in refused(office, capsys, another, download)
+
 
 def test_a_class_list_does_not_erase_moodles_lateness(office, capsys):
     download = office.put("download.zip", dated({folder("Pia Arlo", 7): office.right()}, 2))

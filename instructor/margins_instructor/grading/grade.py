@@ -131,10 +131,10 @@ def grade(records: Records, given: Given, limits: Limits, jobs: int | None) -> N
         decisions.save(assignment, decided)
     if given.roster:
         roster.keep(assignment, given.roster, listed)
+    if given.confirms_roster:
+        roster.note(assignment, confirmed=roster.history(assignment).roster)
     if download := _download_name(given, new):
         roster.note(assignment, export=download)
-    if given.confirms_roster:
-        roster.note(assignment, confirmed=True)
     if sheets:
         graded_cells.remember(assignment, graded_cells.names(master))
 

@@ -60,9 +60,9 @@ def doubt_about_worksheet(
     if not listed.platform.reports_in_roster or any(_agreements(assignment, files, listed)):
         return ""
     history = roster.history(assignment)
-    if (new or export) and not history.confirmed:
-        worksheet = new.name if new else history.roster
-        download = export or history.export
+    worksheet = new.name if new else history.roster
+    download = export or history.export
+    if (new or export) and worksheet != history.confirmed:
         if gradebooks.names_disagree(listed.platform, worksheet, download):
             return f"{worksheet!r} ends in another number than {download!r}"
     if not new:

@@ -25,7 +25,7 @@ class History:
     export: str = ""  # the file name of the platform's last export
     roster: str = ""  # and of the last roster
     digests: list[str] = field(default_factory=list)  # of every roster, in order
-    confirmed: bool = False  # the instructor has overruled a doubt about the roster
+    confirmed: str = ""  # the name of a roster about which the instructor overruled a doubt
 
 
 def history(assignment: Assignment) -> History:

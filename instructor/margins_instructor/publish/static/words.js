@@ -30,8 +30,11 @@ const SPELLINGS = [
 ];
 const SMALL_WORDS = new Set("a an and are does how in is of the to what".split(" "));
 
+const stems = new Map(); // most words of the book come many times
+
 function stem(word) {
-  return stemmer(SPELLINGS.reduce((spelt, [from, to]) => spelt.replace(from, to), word));
+  if (!stems.has(word)) stems.set(word, stemmer(SPELLINGS.reduce((spelt, [from, to]) => spelt.replace(from, to), word)));
+  return stems.get(word);
 }
 
 // "Hölder’s" gives "holder", and "ℓ₂" and "L-2" give "l2".
