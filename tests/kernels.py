@@ -1,7 +1,7 @@
 """Start kernels by forking a Python that has already imported the large libraries.
 
-The tests start about eighty kernels, and each would spend three seconds on those imports. Nothing of
-the course is imported beforehand, and no kernel sees what another did.
+Each kernel would otherwise spend up to three seconds on those imports. Nothing of the course is
+imported beforehand, and no kernel sees what another did.
 """
 
 import gc
@@ -64,7 +64,7 @@ def run(arguments, environment, folder, starting):
     os.environ.update(environment)
     gc.freeze()  # or each collection would copy the memory that is shared with the parent
     # What the imports would have done in a new kernel.
-    np.random.seed()
+    np.random.seed()  # noqa: NPY002
     matplotlib.rcParams["backend"] = "module://matplotlib_inline.backend_inline"
     threading.Thread(target=end_with_the_parent, daemon=True).start()
     kernelapp.launch_new_instance(arguments)

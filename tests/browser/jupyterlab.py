@@ -111,7 +111,7 @@ def server(root, home=None):
     """Serve a throw-away folder, and yield a function from a notebook's path to its address.
 
     Servers with the same `home` are one student's, on different days: they trust the same notebooks
-    and keep a record of progress. Their kernels start as a student's do. Those of others are forked.
+    and keep a record of progress. Their kernels start as a student's do, and are not forked.
     """
     with tempfile.TemporaryDirectory() as folder:
         state, token = Path(folder), secrets.token_hex(16)

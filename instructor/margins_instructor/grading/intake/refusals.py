@@ -62,9 +62,9 @@ def doubt_about_worksheet(
     history = roster.history(assignment)
     worksheet = new.name if new else history.roster
     download = export or history.export
-    if (new or export) and worksheet != history.confirmed:
-        if gradebooks.names_disagree(listed.platform, worksheet, download):
-            return f"{worksheet!r} ends in another number than {download!r}"
+    is_unchecked = (new or export) and worksheet != history.confirmed
+    if is_unchecked and gradebooks.names_disagree(listed.platform, worksheet, download):
+        return f"{worksheet!r} ends in another number than {download!r}"
     if not new:
         return ""
     now = [person for person in listed.people if person.id not in listed.former]
