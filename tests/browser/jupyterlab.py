@@ -29,9 +29,9 @@ CHROMIUM_FLAGS = [
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--disable-smooth-scrolling",  # or each scroll draws dozens of frames
-    # Optimising Python's WebAssembly takes longer than a test then runs it for. And no core is
-    # free to collect garbage on, so that is done seldom, and in place.
-    "--js-flags=--liftoff-only --single-threaded-gc --min-semi-space-size=64",
+    # No core is free to optimise code or to collect garbage on, and a page ends before either pays.
+    "--js-flags=--liftoff-only --max-opt=1 --single-threaded-gc --no-incremental-marking"
+    " --min-semi-space-size=16 --initial-old-space-size=1024",
 ]
 SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},

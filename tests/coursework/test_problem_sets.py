@@ -8,6 +8,7 @@ import nbclient
 import nbformat
 import pytest
 
+from tests import kernels
 from tests.coursework.classroom import margins, stripped
 from tests.coursework.running import run_in_turn, sandboxed_runner, submission
 from tests.coursework.seeds import ProblemSet
@@ -130,7 +131,8 @@ def test_run_all_on_the_release_says_only_not_attempted(release):
     notebook.cells.insert(
         0, nbformat.v4.new_code_cell("import sys; sys.modules['nbgrader'] = None")
     )
-    nbclient.execute(notebook, startup_timeout=300)
+    with kernels.forking():
+        nbclient.execute(notebook, startup_timeout=300)
     said = "".join(output.text for part in notebook.cells for output in part.get("outputs", []))
     assert len(said.splitlines()) >= len(release.problems.model)
     assert all(line.endswith(": not attempted") for line in said.splitlines())

@@ -9,6 +9,7 @@ from margins_instructor import PROBLEM_SETS
 from margins_instructor.grading import release
 from margins_instructor.grading.assignment.master import read_master
 
+from tests import kernels
 from tests.coursework.classroom import QUIZ, RIGHT, Course, cell, margins
 
 
@@ -31,7 +32,8 @@ def test_run_all_is_clean_in_a_kernel_without_nbgrader(released):
     notebook.cells.insert(
         0, nbformat.v4.new_code_cell("import sys; sys.modules['nbgrader'] = None")
     )
-    nbclient.execute(notebook, startup_timeout=300)
+    with kernels.forking():
+        nbclient.execute(notebook, startup_timeout=300)
     assert [output.text for cell in notebook.cells for output in cell.get("outputs", [])] == [
         "smallest_margin: not attempted\n",
         "X_narrow, y_narrow: passed the visible check\n",

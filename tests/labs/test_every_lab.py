@@ -10,7 +10,6 @@ import pytest
 
 from margin_lib import datasets
 from margin_lib.labs import playground
-from margin_lib.scene import layout
 from tests.labs import driving
 from tests.labs.driving import choose, controls, every_lab, handles, press, send
 from tests.lessons.found import TABLE_ROUTES
@@ -46,6 +45,10 @@ def move(lab, handle, axes, to):
 def selectors(lab):
     """{label: values} for each slider and choice."""
     return {label: c.values for label, c in controls(lab).items() if hasattr(c, "values")}
+
+
+def sizes(lab):
+    return [panel["size"] for panel in lab.frame["panels"]]
 
 
 def picture(lab):
@@ -91,7 +94,7 @@ def test_every_combination_of_extreme_controls(lab):
 def test_a_random_session_can_be_reset_and_undone(lab):
     rng = np.random.default_rng(0)
     start = picture(lab)
-    size = [layout.key(panel)[1] for panel in lab.scene.panels]
+    start_sizes = sizes(lab)
     for _ in range(30):
         things = [*handles(lab)[:8], *(label for label in controls(lab) if label != "Reset")]
         thing = things[rng.integers(len(things))]
@@ -106,7 +109,7 @@ def test_a_random_session_can_be_reset_and_undone(lab):
         else:
             press(lab, thing)
         assert_drawn(lab)
-        assert [layout.key(panel)[1] for panel in lab.scene.panels] == size, "the picture jumped"
+        assert sizes(lab) == start_sizes, "the picture jumped"
     left = picture(lab)
     press(lab, "Reset")
     assert picture(lab) == start
