@@ -112,7 +112,8 @@ def show_progress() -> None:
     from ipywidgets import Output
 
     shown = {"output_type": "display_data", "data": {"text/markdown": summary()}, "metadata": {}}
-    show_with_note(Output(outputs=[shown]), "Run this cell to see your progress as it is now.")
+    widget = Output(outputs=[shown]).add_class("margin-progress")
+    show_with_note(widget, "Run this cell to see your progress as it is now.")
 
 
 def _where_to_go_on(everything: list[Task], done: dict[Task, float]) -> str:

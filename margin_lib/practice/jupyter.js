@@ -1,4 +1,4 @@
-// Joins the view to its widget. jupyter.py puts this after view.js and plain.js.
+// Joins the view to its widget. jupyter.py puts this after view.js, plain.js and just_run.js.
 
 const SILENT =
   "The kernel is not answering. Wait for any running cell to finish. If the kernel has stopped " +
@@ -46,6 +46,14 @@ function render({ model, el }) {
     else resolve(JSON.parse(frame));
   }
 
+  let isEmpty = true;
+  function onChange(draft) {
+    saveDraft(key, draft);
+    if (!isEmpty || !draft.frame.question) return;
+    isEmpty = false;
+    revealIfJustRun(el, "start");
+  }
+
   el.classList.add("margin-practice-host");
   model.on("msg:custom", receive);
   const view = mount(el, {
@@ -53,7 +61,7 @@ function render({ model, el }) {
     withoutTypesetter: writePlainly,
     canChoose: start.mode === "review",
     adaptLink: (link) => openInJupyter(link, model.widget_manager?.rendermime),
-    onChange: (draft) => saveDraft(key, draft),
+    onChange,
   });
   view.open(start, loadDraft(key));
   return () => {

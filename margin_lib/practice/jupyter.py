@@ -53,7 +53,9 @@ def respond(event: dict[str, Any]) -> machine.Frame:
 class PracticeWidget(anywidget.AnyWidget):
     """Events and frames both travel as messages, so a saved notebook holds no answer."""
 
-    _esm = view_files.joined("practice/view.js", "practice/plain.js", "practice/jupyter.js")
+    _esm = view_files.joined(
+        "practice/view.js", "practice/plain.js", "scene/just_run.js", "practice/jupyter.js"
+    )
     _css = view_files.practice_styles()
     start = traitlets.Unicode().tag(sync=True)
 

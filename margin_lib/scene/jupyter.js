@@ -1,4 +1,4 @@
-// Joins the view to its widget. jupyter.py puts this after view.js, which defines `mount`.
+// Joins the view to its widget. jupyter.py puts this after view.js and just_run.js.
 
 const SILENT =
   "The kernel is not answering. Wait for any running cell to finish. If the kernel has stopped " +
@@ -31,11 +31,7 @@ function render({ model, el }) {
   const view = mount(el, { send, fit, silent: SILENT, metBefore: model.get("met_before") });
   model.on("change:frame", show);
   show();
-  // After Shift+Enter the notebook has scrolled before the lab was there to be seen.
-  requestAnimationFrame(() => {
-    const justRun = el.closest(".jp-Cell:has(+ .jp-mod-active)");
-    if (justRun && el.getBoundingClientRect().top < innerHeight) el.scrollIntoView({ block: "nearest" });
-  });
+  revealIfJustRun(el, "nearest");
   return () => {
     clearTimeout(timer);
     view.destroy();

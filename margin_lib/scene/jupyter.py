@@ -22,7 +22,7 @@ class LabWidget(anywidget.AnyWidget):
     reports that it is idle, and ipykernel 7 omits that report if it was busy with another message.
     """
 
-    _esm = view_files.lab_script() + view_files.joined("scene/jupyter.js")
+    _esm = view_files.lab_script() + view_files.joined("scene/just_run.js", "scene/jupyter.js")
     _css = view_files.lab_styles() + view_files.joined("scene/jupyter.css")
     # As one string, because both ends of the widget protocol walk through every nested value.
     frame = traitlets.Unicode().tag(sync=True)
