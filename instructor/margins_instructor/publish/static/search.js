@@ -33,13 +33,17 @@ function typeset(text) {
 // The definition of the ℓp norm is also that of its special cases.
 const names = (term = "") => term.replace("ℓp", "ℓp ℓ1 ℓ2 ℓ∞");
 
-function find(entries) {
-  const index = new MiniSearch({ fields: Object.keys(FIELDS), tokenize: words });
+// Most of the time would go to indexing words that cannot match.
+function search(entries, mayMatch, options) {
+  const index = new MiniSearch({ fields: Object.keys(FIELDS), tokenize: words, processTerm: (word) => mayMatch(word) && word });
   index.addAll(entries.map((entry, id) => ({ ...entry, id, term: names(entry.term) })));
-  const exact = { combineWith: "AND", boost: FIELDS };
-  let found = index.search(query, exact);
+  return index.search(query, { combineWith: "AND", boost: FIELDS, ...options });
+}
+
+function find(entries) {
+  let found = search(entries, (word) => wanted.includes(word));
   // Perhaps a word is unfinished, or has a slip in it.
-  if (!found.length) found = index.search(query, { ...exact, prefix: true, fuzzy: SLIPS });
+  if (!found.length) found = search(entries, () => true, { prefix: true, fuzzy: SLIPS });
   const results = found.map(({ id, terms }) => ({ ...entries[id], terms }));
   const ranks = new Map(results.map((result) => [result, rank(result)]));
   return results.sort((a, b) => ranks.get(a) - ranks.get(b));
