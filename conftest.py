@@ -1,5 +1,6 @@
 """Settings for every test, and for every notebook that nbval runs."""
 
+import gc
 import os
 import sys
 from contextlib import nullcontext
@@ -22,6 +23,10 @@ sys.dont_write_bytecode = False
 def pytest_xdist_auto_num_workers():
     """One more than the cores, to compute while another waits for a browser or a time limit."""
     return (yield) + 1
+
+
+def pytest_collection_finish():
+    gc.freeze()  # What has been imported stays for good, so it need not be searched for garbage.
 
 
 @pytest.hookimpl(wrapper=True)

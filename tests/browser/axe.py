@@ -26,7 +26,8 @@ RUN = """async (runOnly) => {
 
 
 def violations(page, rules=WCAG):
-    """One line for each."""
+    """One line for each. axe would find none on a page that is not painted."""
+    assert page.evaluate("getComputedStyle(document.documentElement).opacity") == "1"
     if not page.evaluate("'axe' in window"):
         page.evaluate(SCRIPT)
         page.add_init_script(SCRIPT)  # so that later pages have it compiled already

@@ -47,6 +47,7 @@ def address(course):
 def open_notebook(browser, address):
     """Opens a notebook, with a new kernel, in a shared window. JupyterLab takes seconds to load."""
     with jupyterlab.window(browser) as page:
+        page.add_init_script(jupyterlab.styling(jupyterlab.UNPAINTED))
         yield partial(jupyterlab.tab, page, address)
 
 
@@ -67,6 +68,7 @@ def site(tmp_path_factory):
             command = [*MARGINS, "publish", folder, "--solutions", "all"]
             done = subprocess.run(command, capture_output=True, text=True)
             assert (done.returncode, done.stderr) == (0, "")
+            website.make_old(folder / "site")
             (folder / "built").touch()
     return folder / "site"
 

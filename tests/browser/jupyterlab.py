@@ -76,11 +76,9 @@ CLOSE = f"""async () => {{
     notebook.dispose();
 }}"""
 # They turn while JupyterLab or a notebook opens, and each frame is drawn without a graphics card.
-STOP_SPINNERS = """{
-    const sheet = new CSSStyleSheet();
-    sheet.replaceSync('.jp-SpinnerContent, .orbit { animation: none !important }');
-    document.adoptedStyleSheets.push(sheet);
-}"""
+STOP_SPINNERS = ".jp-SpinnerContent, .orbit { animation: none !important }"
+# Everything is still laid out and can be clicked, but no time goes to pixels that nobody sees.
+UNPAINTED = "html { opacity: 0 }"
 SCROLL_TO_CENTRE = """(node) => {
     node.scrollIntoView({block: 'center', behavior: 'instant'});
     const { x, y, width, height } = node.getBoundingClientRect();
@@ -94,6 +92,15 @@ expect.set_options(timeout=30_000)
 def chromium():
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=CHROMIUM, args=CHROMIUM_FLAGS)
+
+
+def styling(rules):
+    """A script that adds these rules to a page, before anything is on it."""
+    return f"""{{
+        const sheet = new CSSStyleSheet();
+        sheet.replaceSync({json.dumps(rules)});
+        document.adoptedStyleSheets.push(sheet);
+    }}"""
 
 
 def write_json(path, values):
@@ -149,7 +156,7 @@ def server(root, home=None):
 def window(browser, **options):
     with browser.new_context(**{"viewport": {"width": 1280, "height": 1000}} | options) as context:
         context.set_default_timeout(PATIENCE * 1000)
-        context.add_init_script(STOP_SPINNERS)
+        context.add_init_script(styling(STOP_SPINNERS))
         yield context.new_page()
 
 

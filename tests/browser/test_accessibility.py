@@ -43,13 +43,21 @@ SIMPLIFY = """async () => {
   }
   document.body.normalize();
 }"""
-READING_FAULTS = """async () => {
+READING_FAULTS = """async (labs) => {
   await document.fonts.ready;
   const width = document.documentElement.scrollWidth;
   const formulas = [...document.querySelectorAll(".katex-display")];
   const cut = formulas.filter((formula) => formula.scrollWidth > formula.clientWidth + 2);
   const missing = [...document.images].filter((image) => !image.naturalWidth);
+  const isShown = (node) => node.checkVisibility({ visibilityProperty: true });
+  const isStill = (lab) => lab.textContent.includes("could not be loaded, so this is a still")
+    && isShown(lab.querySelector("img")) && lab.querySelector("img").offsetHeight > 0;
+  const blank = [...document.querySelectorAll(labs)].filter((lab) => !isStill(lab));
+  const isSetUp = (code) => code.textContent.includes(" as labs ");
+  const unfolded = [...document.querySelectorAll("pre")].filter(isSetUp).filter(isShown);
   return [
+    ...blank.map((lab) => `has no still for ${lab.dataset.lab}`),
+    ...unfolded.map(() => "does not fold its set-up code"),
     ...(width === 360 ? [] : [`is ${width} pixels wide`]),
     ...cut.map((formula) => `cuts off ${formula.querySelector("annotation").textContent}`),
     ...missing.map((image) => `lacks ${image.src}`),
@@ -95,9 +103,9 @@ SHOW_EVERY_SLIDE = """() => {
 
 
 def in_both_themes(page):
-    page.add_style_tag(content=NO_TRANSITIONS)
     page.evaluate(UNFOLD)
     page.evaluate(SIMPLIFY)
+    page.add_style_tag(content=NO_TRANSITIONS)
     found = []
     for theme, rules in zip(THEMES, (axe.WCAG, axe.COLOURS), strict=True):
         page.emulate_media(color_scheme=theme)
@@ -115,11 +123,8 @@ def test_axe_tells_pale_text_from_dark_on_each_page(browser):
 
 def hard_to_read(page):
     """On a phone's screen, where Python could not be loaded."""
-    for lab in page.locator(LABS).all():
-        expect(lab).to_contain_text("could not be loaded, so this is a still")
-        expect(lab.locator("img").first).to_be_visible()
-    expect(page.locator("pre:visible", has_text=" as labs ")).to_have_count(0)  # it is folded
-    return [f"{page.url} {fault}" for fault in page.evaluate(READING_FAULTS)]
+    page.wait_for_function(website.SETTLED, polling=POLL)
+    return [f"{page.url} {fault}" for fault in page.evaluate(READING_FAULTS, LABS)]
 
 
 @pytest.fixture(scope="module")

@@ -28,6 +28,7 @@ def page(browser, host):
     """On a phone, and without Python."""
     host.broken.append("files.json")
     with visitor(browser, host, **PHONE) as page:
+        website.lighten(page)
         page.goto(host.address + LESSON)
         yield page
 
@@ -172,6 +173,7 @@ def test_a_copy_without_hints_gets_those_of_the_course(course, open_notebook):
 
 def test_code_that_python_cannot_interrupt_is_stopped_and_the_labs_live_on(browser, host):
     with visitor(browser, host, **PHONE) as page:
+        website.lighten(page)
         page.clock.install()
         lab, *_ = website.open_live(page, host.address + LESSON)
         form = page.locator(".margin-exercise").nth(1)

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser import jupyterlab as jl
-from tests.browser.website import LABS, open_live, visitor
+from tests.browser.website import LABS, lighten, open_live, visitor
 from tests.servers import POLL
 
 HALL = {"viewport": {"width": 1280, "height": 720}, "has_touch": True}
@@ -72,6 +72,7 @@ def hall(browser, host, site):
     labs = [slide for slide in SECTION.findall("".join(decks)) if "data-program" in slide]
     html = start + "".join(labs) + end
     with visitor(browser, host, **HALL) as page:
+        lighten(page)
         page.route("**/all.html", lambda route: route.fulfill(body=html, content_type="text/html"))
         open_live(page, f"{host.address}slides/all.html")
         yield page
@@ -139,6 +140,7 @@ def the_keyboard_works_a_lab(page):
 def test_every_slide_fits(browser, host, site):
     host.broken.append("files.json")  # so that Python does not start
     with visitor(browser, host, **HALL) as page:
+        lighten(page)
         for path in sorted(site.glob("slides/*.html")):
             page.goto(f"{host.address}slides/{path.name}")
             page.wait_for_function("Reveal.isReady()", polling=POLL)

@@ -23,9 +23,11 @@ def test_no_page_raises_an_error_and_the_front_page_goes_on_from_a_task(browser,
     (tmp_path / "edition.toml").write_text(PLAN)
     subprocess.run([*MARGINS, "publish", tmp_path / "public", "--edition", tmp_path], check=True)
     site = tmp_path / "public/site"
+    website.make_old(site)
 
     with website.served(site) as host, website.visitor(browser, host) as page:
         host.broken.append("files.json")  # so that Python does not start
+        website.lighten(page)
         for path in sorted([*site.glob("*.html"), *site.glob("slides/*.html")]):
             page.goto(host.address + path.relative_to(site).as_posix())
 

@@ -23,9 +23,11 @@ ONE_WORKER = """if (window !== top) window.Worker = class {
 @pytest.fixture(scope="module")
 def open_lesson(browser, site):
     with website.served(site) as host, website.visitor(browser, host, **website.PHONE) as page:
+        website.lighten(page)
         page.add_init_script(ONE_WORKER)
         page.route("**/top.html", lambda route: route.fulfill(body=FRAME, content_type="text/html"))
         page.goto(f"{host.address}top.html")
+        page.unroute_all()  # While there is a route, nothing is cached.
         frame = page.frame("lesson")
 
         def open_lesson(path):

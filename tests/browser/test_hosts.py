@@ -19,7 +19,7 @@ from playwright.sync_api import expect
 
 from tests.browser.conftest import need
 from tests.browser.ports import free_port, wait_for_port
-from tests.browser.website import PREFIX, open_live, visitor
+from tests.browser.website import PREFIX, lighten, open_live, visitor
 
 
 def nginx(folder, port):
@@ -73,6 +73,7 @@ def test_the_site_works_as_it_stands(browser, site, server):
     refused = []
     with served_by(server, site) as host, visitor(browser, host) as page:
         page.context.on("response", lambda got: got.status < 400 or refused.append(got.url))
+        lighten(page)
         (lab,) = open_live(page, host.address)
         before = lab.locator(".margin-readout").text_content()
         lab.locator("g[data-handle]").first.press("Shift+ArrowUp")

@@ -1,6 +1,7 @@
 """A student's day: drag, save, go on, shut down, and come back."""
 
 import nbformat
+import pytest
 from playwright.sync_api import expect
 
 from margin_lib.updates.folder import copy_course
@@ -18,6 +19,14 @@ lab = labs.turn_and_stretch()
 lab.move = lambda state, handle, to: replace(state, w=(1.0, 1.0))
 lab"""
 WIDGET = ".lm-Panel.jp-OutputArea-output"
+
+
+@pytest.fixture(scope="module")
+def read_notebook(browser, address):
+    """Opens a notebook in a dark and narrow window, in which nothing is ever run."""
+    window = {"viewport": {"width": 768, "height": 1000}, "color_scheme": "dark"}
+    with jl.window(browser, **window) as page:
+        yield lambda path: jl.tab(page, address, path)
 
 
 def save(page, path):
@@ -97,6 +106,7 @@ def test_save_restart_the_server_and_reopen(browser, tmp_path):
             page.keyboard.press("Shift+Enter")
             progress = page.locator(WIDGET)
             expect(progress.get_by_role("row", name="1. Margins")).to_contain_text("1 of")
+            expect(page.get_by_text("Run this cell to see your progress")).to_be_hidden()
             progress.get_by_role("link").nth(1).click()
             page.wait_for_function(
                 f"{jl.NOTEBOOK}.context.path === '01_margins.ipynb'", polling=POLL
@@ -104,7 +114,7 @@ def test_save_restart_the_server_and_reopen(browser, tmp_path):
             jl.wait_until_open(page)
 
 
-def test_a_saved_lab_in_an_untrusted_notebook_shows_no_error(open_notebook, open_window, course):
+def test_a_saved_lab_in_an_untrusted_notebook_shows_no_error(open_notebook, read_notebook, course):
     path = course / "untrusted.ipynb"
     jl.write_notebook(path, PLAYGROUND)
     with open_notebook(path.name) as page:
@@ -112,7 +122,7 @@ def test_a_saved_lab_in_an_untrusted_notebook_shows_no_error(open_notebook, open
         save(page, path)
     assert "widget-view+json" in path.read_text()
     path.write_text(path.read_text().replace("import playground", "import  playground"))
-    with open_window(path.name) as page:
+    with read_notebook(path.name) as page:
         expect_the_still_and_no_error(page)
         expect(page.locator(WIDGET)).to_have_count(0)
         expect(page.locator(".jp-OutputArea")).not_to_contain_text("display: none")
@@ -139,9 +149,8 @@ def test_an_exercise_run_too_early_says_what_to_run(open_notebook, course):
         expect(hints).to_have_count(2)
 
 
-def test_stored_pictures_suit_a_dark_and_narrow_window(open_window):
-    window = {"viewport": {"width": 768, "height": 1000}, "color_scheme": "dark"}
-    with open_window("01_margins.ipynb", **window) as page:
+def test_stored_pictures_suit_a_dark_and_narrow_window(read_notebook):
+    with read_notebook("01_margins.ipynb") as page:
         expect(page.locator(".jp-FileBrowser")).to_be_visible()
         expect(page.locator(".margin-slice").first).to_be_visible()
         for image in page.locator(".jp-RenderedImage img:visible").all():

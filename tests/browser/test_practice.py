@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from margin_lib.practice import machine, subjects
 from tests.browser import jupyterlab as jl
-from tests.browser.website import PHONE, UNTIL_IDLE, visitor
+from tests.browser.website import PHONE, UNTIL_IDLE, lighten, visitor
 from tests.practice.students import right, wrong
 
 SECOND = subjects.lessons()[1]
@@ -66,6 +66,7 @@ def test_one_question_of_every_template_is_answered_wrongly_and_rightly(browser,
     numbers = ",".join(str(lesson.number) for lesson in subjects.lessons())
     answered = []
     with visitor(browser, host, **PHONE) as page:
+        lighten(page)
         for address in f"practice.html#Lesson-{numbers}", "prerequisites.html":
             form = settled(page, host.address + address)
             expect(form.locator(".katex").first).to_be_visible()
@@ -92,6 +93,7 @@ def test_one_question_of_every_template_is_answered_wrongly_and_rightly(browser,
 
 def test_a_question_comes_before_python_and_no_answer_is_lost(browser, host):
     with visitor(browser, host) as page:
+        lighten(page)
         host.broken.append("files.json")
         page.goto(f"{host.address}{SECOND.file.replace('.ipynb', '.html')}")
         page.get_by_role("link", name="Practise this lesson").click()
@@ -136,17 +138,19 @@ def test_practice_goes_on_where_storage_is_refused(browser, host):
 
 
 def test_a_lesson_leads_to_its_practice_in_jupyterlab_and_back(open_window):
-    with open_window(SECOND.file) as page:
+    with open_window(SECOND.file, viewport={"width": 1280, "height": 720}) as page:
         page.get_by_role("link", name="Practise this lesson").click()
         heading = page.get_by_role("heading", name=re.compile(rf"^Lesson {SECOND.number}\b"))
         expect(heading).to_be_in_viewport()
         jl.wait_for_kernel(page)
         code = page.get_by_text(f"practice.lessons({SECOND.number})")
+        code.evaluate("(code) => code.scrollIntoView({block: 'end'})")
         code.click()
         page.keyboard.press("Shift+Enter")
         form = page.locator(".margin-question")
         question = question_in(form)
         expect(form.locator("mjx-container").first).to_be_visible()
+        expect(page.locator(".margin-practice-header")).to_be_in_viewport()
         enter(form, wrong(question))
 
         code.click()

@@ -34,6 +34,7 @@ FIRST = {
 def search(browser, site):
     with website.served(site) as host, visitor(browser, host, **PHONE) as page:
         host.broken.append("files.json")  # no lab is needed
+        website.lighten(page)
 
         def search(words):
             if "search.html" not in page.url:

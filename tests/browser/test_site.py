@@ -66,6 +66,7 @@ def test_every_lab_answers_as_it_does_in_cpython(browser, host, site):
           goLive(document.querySelectorAll("{LABS}"));
         </script>"""
     with visitor(browser, host) as page:
+        website.lighten(page)
         page.route("**/labs.html", lambda route: route.fulfill(body=html, content_type="text/html"))
         labs = open_live(page, f"{host.address}labs.html")
         for number, (lab, (name, still)) in enumerate(zip(labs, stored_labs(), strict=True)):

@@ -1,15 +1,22 @@
 """Serve a published site on loopback, under a sub-path, and open its pages."""
 
+import os
 import threading
+import time
 from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 
 from margin_lib import course
+from tests.browser.jupyterlab import UNPAINTED, styling
 from tests.servers import PATIENCE, POLL
 
 PREFIX = "/~ada/autumn%20term/"
+A_YEAR_AGO = time.time() - 365 * 24 * 3600
+PROSE_WITHOUT_FORMULAS = (
+    "article .katex:not(.margin-answer *, .margin-question *) { display: none }"
+)
 PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
 LABS = "figure[data-program]"
 SETTLED = f"!document.querySelector('{LABS}:not([data-host=live], [data-host=failed])')"
@@ -30,6 +37,9 @@ UNTIL_IDLE = f"""(element) => new Promise((done, fail) => {{
 
 class Handler(SimpleHTTPRequestHandler):
     """The plainest host: it compresses nothing, and says nothing about caching."""
+
+    protocol_version = "HTTP/1.1"  # so that one connection serves many files
+    disable_nagle_algorithm = True
 
     def __init__(self, *arguments, host, **options):
         self.host = host
@@ -70,6 +80,17 @@ def served(folder):
 
 def assert_nothing_is_missing(host):
     assert all(path.endswith(tuple(host.broken)) for path in host.missing), host.missing
+
+
+def make_old(site):
+    """A browser asks again for a file that is only minutes old, with every page."""
+    for path in site.rglob("*"):
+        os.utime(path, (0, A_YEAR_AGO))
+
+
+def lighten(page):
+    """For a test that looks at neither the colours nor the prose. Each frame is then quicker."""
+    page.context.add_init_script(styling(f"{UNPAINTED} {PROSE_WITHOUT_FORMULAS}"))
 
 
 @contextmanager
