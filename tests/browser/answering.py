@@ -76,7 +76,7 @@ def enter(form, exercise, answer):
         values = [np.ravel(answer[field.name]).tolist() for field in exercise.fields]
         form.evaluate(FILL_THE_BOXES, [list(map(repr, each)) for each in values])
     else:
-        form.locator("textarea").evaluate(TYPE, answer)
+        form.wait_for_selector("textarea", state="attached").evaluate(TYPE, answer)
 
 
 def check(form):

@@ -40,7 +40,7 @@ def open_lesson(browser, site):
 @pytest.mark.parametrize("path", course.lessons(), ids=lambda path: path.stem)
 def test_every_exercise_replies_as_in_cpython(open_lesson, path):
     page = open_lesson(path)
-    forms = page.locator(".margin-exercise").all()
+    forms = page.locator(".margin-exercise").element_handles()
     for form, exercise in zip(forms, answering.exercises(path), strict=True):
         for kind, answer in answering.answers(exercise).items():
             expected = answering.in_cpython(exercise, answer)

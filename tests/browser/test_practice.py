@@ -1,6 +1,7 @@
 """Practice as a student uses it, on the site and in JupyterLab."""
 
 import re
+from functools import cache, partial
 from html import escape
 from urllib.parse import unquote
 
@@ -34,6 +35,11 @@ STEP = f"""async (form, [given, label]) => {{
     fits: form.scrollWidth <= form.clientWidth,
   }};
 }}"""
+
+
+@cache
+def text_of(path):
+    return path.read_text(encoding="utf-8")
 
 
 def question_in(form):
@@ -70,22 +76,23 @@ def test_one_question_of_every_template_is_answered_wrongly_and_rightly(browser,
         for address in f"practice.html#Lesson-{numbers}", "prerequisites.html":
             form = settled(page, host.address + address)
             expect(form.locator(".katex").first).to_be_visible()
+            step = partial(form.element_handle().evaluate, STEP)
             shown = form.evaluate("form => ({ ...form.dataset })")
             while name := shown["template"]:
                 question = machine.version(name, int(shown["seed"])).question
-                missed = form.evaluate(STEP, [wrong(question), "Check"])
+                missed = step([wrong(question), "Check"])
                 assert missed["status"] == "not-yet", shown
                 assert missed["misconceptions"] == sum(bool(p.mistakes) for p in question.parts)
                 assert missed["isTypeset"] and missed["fits"], shown
                 file, anchor = unquote(missed["link"]).rpartition("/")[2].split("#")
-                assert f'id="{escape(anchor)}"' in (site / file).read_text(encoding="utf-8"), name
+                assert f'id="{escape(anchor)}"' in text_of(site / file), name
 
-                shown = form.evaluate(STEP, [None, "Another like this"])
+                shown = step([None, "Another like this"])
                 another = machine.version(name, int(shown["seed"])).question
                 assert another.wording != question.wording
-                assert form.evaluate(STEP, [right(another), "Check"])["status"] == "correct", shown
+                assert step([right(another), "Check"])["status"] == "correct", shown
                 answered.append(name)
-                shown = form.evaluate(STEP, [None, "Next question|Finish"])
+                shown = step([None, "Next question|Finish"])
         expect(form).to_contain_text("You are ready")
     everything = (*subjects.lessons(), subjects.PREREQUISITES)
     assert sorted(answered) == sorted(t.name for each in everything for t in each.templates)
