@@ -25,6 +25,15 @@ def pytest_xdist_auto_num_workers():
     return (yield) + 1
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A file stays with one worker, and so do all the tests that share a JupyterLab server."""
+    for item in items:
+        is_shared = "address" in getattr(item, "fixturenames", ())
+        group = "jupyterlab" if is_shared else item.nodeid.partition("::")[0]
+        item.add_marker(pytest.mark.xdist_group(group))
+
+
 def pytest_collection_finish():
     gc.freeze()  # What has been imported stays for good, so it need not be searched for garbage.
 

@@ -97,8 +97,8 @@ def checks(rounds=1):
         for path in course.lessons() * rounds:
             website.open_live(page, f"{host.address}{path.stem}.html")
             for place, exercise in enumerate(answering.exercises(path)):
-                form = page.locator(".margin-exercise").nth(place)
-                form.locator(".margin-main").focus()  # as typing does, this imports the check
+                form = page.locator(".margin-exercise").nth(place).element_handle()
+                form.query_selector(".margin-main").focus()  # which imports the check
                 answering.check(form)  # untouched, to wait for Python
                 for kind, answer in answering.answers(exercise).items():
                     answering.enter(form, exercise, answer)

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from playwright.sync_api import expect
 
 from margin_lib.scene.view_files import lab_script, lab_styles
+from tests.browser.jupyterlab import UNPAINTED
 
 # Its margins are those of the site.
 PAGE = """<!doctype html><html lang="en"><title>A lab</title>
@@ -32,7 +33,7 @@ HOST = """async ([module, frame]) => {
 
 
 @contextmanager
-def host(browser, **options):
+def host(browser, is_painted=True, **options):
     """Gives a function that shows a lab in place of the last one, and returns the page."""
     labs = []
     with browser.new_context(**options) as context:
@@ -41,6 +42,8 @@ def host(browser, **options):
         page.expose_function("answer", lambda events: labs[-1].answer(events))
         page.expose_function("fit", lambda room: labs[-1].fit(room))
         page.add_style_tag(content=lab_styles())
+        if not is_painted:
+            page.add_style_tag(content=UNPAINTED)
 
         def show(lab):
             labs.append(lab)

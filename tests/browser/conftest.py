@@ -13,6 +13,10 @@ from tests.publish.confirmed import MARGINS
 
 # These are long and need no site, so two workers run them while the third publishes it.
 FIRST = [Path(__file__).with_name(name) for name in ("test_lessons.py", "test_loop.py")]
+# They are still typeset. To lay them out would take a twentieth of a lesson's test.
+PROSE_WITHOUT_FORMULAS = """
+.jp-MarkdownCell mjx-container:not(.margin-answer *) { display: none !important }
+"""
 
 
 def pytest_collection_modifyitems(items):
@@ -46,15 +50,16 @@ def address(course):
 @pytest.fixture(scope="package")
 def open_notebook(browser, address):
     """Opens a notebook, with a new kernel, in a shared window. JupyterLab takes seconds to load."""
-    with jupyterlab.window(browser) as page:
-        page.add_init_script(jupyterlab.styling(jupyterlab.UNPAINTED))
+    with jupyterlab.window(browser, is_painted=False) as page:
+        page.add_init_script(jupyterlab.styling(PROSE_WITHOUT_FORMULAS))
         yield partial(jupyterlab.tab, page, address)
 
 
 @pytest.fixture(scope="package")
 def open_window(browser, address):
     """For a test that needs its own kind of window, or one in which nothing has run."""
-    return lambda path, **options: jupyterlab.notebook(browser, address(path), **options)
+    unpainted = partial(jupyterlab.notebook, browser, is_painted=False)
+    return lambda path, **options: unpainted(address(path), **options)
 
 
 @pytest.fixture(scope="session")

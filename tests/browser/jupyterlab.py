@@ -153,10 +153,12 @@ def server(root, home=None):
 
 
 @contextmanager
-def window(browser, **options):
+def window(browser, is_painted=True, **options):
     with browser.new_context(**{"viewport": {"width": 1280, "height": 1000}} | options) as context:
         context.set_default_timeout(PATIENCE * 1000)
         context.add_init_script(styling(STOP_SPINNERS))
+        if not is_painted:
+            context.add_init_script(styling(UNPAINTED))
         yield context.new_page()
 
 

@@ -57,7 +57,7 @@ SPOILT = """() => [...document.querySelectorAll(".margin-panel")].flatMap((panel
 
 @pytest.fixture(scope="module")
 def show(browser):
-    with bare.host(browser) as show:
+    with bare.host(browser, is_painted=False) as show:
         yield show
 
 
@@ -165,7 +165,7 @@ def test_the_picture_the_controls_and_the_readout_fit_a_phone(browser, width, he
     room = height - SITE_HEADER if height > width else height
     viewport = {"width": width, "height": height}
     too_large = {}
-    with bare.host(browser, viewport=viewport, has_touch=True) as show:
+    with bare.host(browser, is_painted=False, viewport=viewport, has_touch=True) as show:
         for name, make in LABS.items():
             lab = make()
             page = show(lab)

@@ -25,7 +25,7 @@ WIDGET = ".lm-Panel.jp-OutputArea-output"
 def read_notebook(browser, address):
     """Opens a notebook in a dark and narrow window, in which nothing is ever run."""
     window = {"viewport": {"width": 768, "height": 1000}, "color_scheme": "dark"}
-    with jl.window(browser, **window) as page:
+    with jl.window(browser, is_painted=False, **window) as page:
         yield lambda path: jl.tab(page, address, path)
 
 
@@ -79,7 +79,10 @@ def test_save_restart_the_server_and_reopen(browser, tmp_path):
     copy_course(folder)
     jl.write_notebook(folder / "day.ipynb", GOAL, "")
 
-    with jl.server(folder, home) as address, jl.notebook(browser, address("day.ipynb")) as page:
+    with (
+        jl.server(folder, home) as address,
+        jl.notebook(browser, address("day.ipynb"), is_painted=False) as page,
+    ):
         jl.run_cell(page, 0)
         expect(page.locator(".margin-goal")).to_be_visible()
         expect(page.get_by_text("Met before")).to_be_hidden()
@@ -94,7 +97,7 @@ def test_save_restart_the_server_and_reopen(browser, tmp_path):
         page.get_by_role("button", name="Reset").click()
         expect(page.get_by_text("Met before")).to_be_visible()
 
-    with jl.server(folder, home) as address, jl.window(browser) as page:
+    with jl.server(folder, home) as address, jl.window(browser, is_painted=False) as page:
         with jl.tab(page, address, "day.ipynb"):
             expect(page.locator(WIDGET)).to_contain_text("model not found")  # so it is trusted
             expect_the_still_and_no_error(page)

@@ -74,7 +74,7 @@ def test_every_lab_answers_as_it_does_in_cpython(browser, host, site):
             assert readout.text_content() in still, name
             expect(lab.locator("img").first).to_be_hidden()
             seen = {}  # the readout after each number of messages
-            for _ in work(page, lab):
+            for _ in work(page, lab.element_handle()):
                 state, count, text = page.evaluate(ANSWERED, number)
                 assert state == "live", name
                 seen[count] = text
@@ -88,20 +88,20 @@ def test_every_lab_answers_as_it_does_in_cpython(browser, host, site):
 
 def work(page, lab):
     """Use a handle by mouse and by key, and every control, and yield after each."""
-    if (handle := lab.locator("g[data-handle]").first).count():
+    if handle := lab.query_selector("g[data-handle]"):
         jl.drag(page, handle, 33, 21)
         yield
         handle.press("Shift+ArrowUp")
         yield
         jl.drag(page, handle, 120, 0)  # some handles jump from one data point to another
         yield
-    for slider in lab.locator("input[type=range]").all():
+    for slider in lab.query_selector_all("input[type=range]"):
         slider.press("PageUp")
         yield
-    for button in lab.locator(".margin-lab button:not(.margin-play)").all():
+    for button in lab.query_selector_all(".margin-lab button:not(.margin-play)"):
         button.dispatch_event("click")
         yield
-    for play in lab.locator(".margin-play").all():
+    for play in lab.query_selector_all(".margin-play"):
         play.evaluate("(button) => { button.click(); button.click(); }")
         yield
 

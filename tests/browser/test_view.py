@@ -40,7 +40,7 @@ def lab():
 
 @pytest.fixture
 def page(browser, lab):
-    with bare.host(browser, has_touch=True) as show:
+    with bare.host(browser, is_painted=False, has_touch=True) as show:
         page = show(lab)
         yield page
         assert page.evaluate("window.mostWaiting") == 1
