@@ -31,7 +31,7 @@ def need(path, name):
 @pytest.fixture(scope="package")
 def browser():
     need(jupyterlab.CHROMIUM, "Chromium")
-    with jupyterlab.chromium() as browser:
+    with jupyterlab.chromium(jupyterlab.SHORT_LIVED) as browser:
         yield browser
 
 

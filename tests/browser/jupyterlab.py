@@ -29,10 +29,13 @@ CHROMIUM_FLAGS = [
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--disable-smooth-scrolling",  # or each scroll draws dozens of frames
-    # No core is free to optimise code or to collect garbage on, and a page ends before either pays.
-    "--js-flags=--liftoff-only --max-opt=1 --single-threaded-gc --no-incremental-marking"
-    " --min-semi-space-size=16 --initial-old-space-size=1024",
 ]
+# For tests, and not for benchmarks. No core is free to optimise code or to collect garbage on, and
+# a page ends before either pays.
+SHORT_LIVED = (
+    "--js-flags=--liftoff-only --max-opt=1 --single-threaded-gc --no-incremental-marking"
+    " --min-semi-space-size=16 --initial-old-space-size=1024"
+)
 SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
     "apputils-extension/themes": {"adaptive-theme": True},  # follows the page's color_scheme
@@ -89,9 +92,9 @@ expect.set_options(timeout=30_000)
 
 
 @contextmanager
-def chromium():
+def chromium(*flags):
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=CHROMIUM_FLAGS)
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=[*CHROMIUM_FLAGS, *flags])
 
 
 def styling(rules):

@@ -1,5 +1,6 @@
 """Every lesson as a student meets it: stills first, then Run All, then the mouse and keyboard."""
 
+from functools import partial
 from itertools import chain, product, starmap
 
 import pytest
@@ -64,12 +65,12 @@ def work(page, lab):
             page.keyboard.press(modifier + key)
             yield
 
-    for act in by_mouse, by_keyboard:
+    for act, undo in (by_mouse, reset.click), (by_keyboard, partial(reset.press, "Enter")):
         # Not every move bears on the readout, so go on until one does.
         for _ in chain.from_iterable(starmap(act, product(things, (-1, 1)))):
             settle(lab)
             if readout.text_content() != start:
                 break
         expect(readout).not_to_have_text(start)
-        reset.click()
+        undo()
         expect(readout).to_have_text(start)

@@ -72,7 +72,7 @@ def serving(office, extra_files=None, count=6):
 def browser():
     require(jupyterlab.CHROMIUM, "Chromium")
     expect.set_options(timeout=PATIENCE)
-    with jupyterlab.chromium() as browser:
+    with jupyterlab.chromium(jupyterlab.SHORT_LIVED) as browser:
         yield browser
 
 
