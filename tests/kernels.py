@@ -77,5 +77,6 @@ def end_with_the_parent():
 
 def forking():
     """A patch, under which Jupyter forks its kernels. Only Linux can safely fork after numpy."""
-    launch = ForkedKernel if sys.platform == "linux" else local_provisioner.launch_kernel
+    can_fork = sys.platform == "linux" and os.environ.get("FORK_KERNELS") != "no"
+    launch = ForkedKernel if can_fork else local_provisioner.launch_kernel
     return mock.patch.object(local_provisioner, "launch_kernel", launch)
