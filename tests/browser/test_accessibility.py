@@ -20,7 +20,7 @@ THEMES = ("light", "dark")
 # paragraphs with no link or picture, one is kept for each place and mix of markup.
 SIMPLIFY = """async () => {
   await document.fonts.ready;
-  const formulas = [...document.querySelectorAll(".katex, .formula")].slice(1);
+  const formulas = [...document.querySelectorAll(".katex")].slice(1);
   const sizes = formulas.map((each) => [each.scrollWidth, each.offsetHeight]);
   formulas.forEach((formula, k) => {
     const [width, height] = sizes[k];
