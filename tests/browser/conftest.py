@@ -13,8 +13,8 @@ from tests.publish.confirmed import MARGINS
 
 # These are long and need no site, so two workers run them while the third publishes it.
 FIRST = [Path(__file__).with_name(name) for name in ("test_lessons.py", "test_loop.py")]
-# They are still typeset. To lay them out would take a twentieth of a lesson's test.
-PROSE_WITHOUT_FORMULAS = """
+# The formulas are still typeset. Their layout is a twentieth of a lesson's test.
+PROSE_WITHOUT_MATHJAX = """
 .jp-MarkdownCell mjx-container:not(.margin-answer *) { display: none !important }
 """
 
@@ -51,7 +51,7 @@ def address(course):
 def open_notebook(browser, address):
     """Opens a notebook, with a new kernel, in a shared window. JupyterLab takes seconds to load."""
     with jupyterlab.window(browser, is_painted=False) as page:
-        page.add_init_script(jupyterlab.styling(PROSE_WITHOUT_FORMULAS))
+        page.add_init_script(jupyterlab.styling(PROSE_WITHOUT_MATHJAX))
         yield partial(jupyterlab.tab, page, address)
 
 

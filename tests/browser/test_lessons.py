@@ -1,7 +1,6 @@
 """Every lesson as a student meets it: stills first, then Run All, then the mouse and keyboard."""
 
 from functools import partial
-from itertools import chain, product, starmap
 
 import pytest
 from playwright.sync_api import expect
@@ -67,7 +66,8 @@ def work(page, lab):
 
     for act, undo in (by_mouse, reset.click), (by_keyboard, partial(reset.press, "Enter")):
         # Not every move bears on the readout, so go on until one does.
-        for _ in chain.from_iterable(starmap(act, product(things, (-1, 1)))):
+        moves = (move for thing in things for sign in (-1, 1) for move in act(thing, sign))
+        for _ in moves:
             settle(lab)
             if readout.text_content() != start:
                 break

@@ -22,8 +22,6 @@ PLAYGROUNDS = {
     for intercept, C in product([False, True], [None, 1.0])
 }
 LABS = IN_LESSONS | PLAYGROUNDS
-# The words nan and inf. With \b in front, the search would take three times as long.
-NOT_FINITE = re.compile(r"(?:nan|inf)\b(?<!\w...)")
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
 
@@ -36,7 +34,7 @@ def assert_drawn(lab):
     frame = lab.frame
     assert not frame["problem"], f"{frame['problem']} in {lab.state}"
     assert frame["readout"]
-    assert not NOT_FINITE.search(json.dumps(frame, allow_nan=False)), lab.state
+    assert not re.search(r"\b(nan|inf)\b", json.dumps(frame, allow_nan=False)), lab.state
 
 
 def move(lab, handle, axes, to):

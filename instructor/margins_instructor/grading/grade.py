@@ -131,8 +131,8 @@ def grade(records: Records, given: Given, limits: Limits, jobs: int | None) -> N
         decisions.save(assignment, decided)
     if given.roster:
         roster.keep(assignment, given.roster, listed)
-    if given.confirms_roster:
-        roster.note(assignment, confirmed=roster.history(assignment).roster)
+        if given.confirms_roster:
+            roster.note(assignment, confirmed=given.roster.name)
     if download := _download_name(given, new):
         roster.note(assignment, export=download)
     if sheets:
